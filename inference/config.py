@@ -1,0 +1,25 @@
+"""The environment variables that choose the model, read in one place."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+DEFAULT_MODEL = "ibm-granite/granite-3.3-2b-instruct"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def home() -> Path:
+    """The data folder, private to its owner."""
+    folder = Path(os.environ.get("COMVAS_HOME") or user_data_path("comvas")).expanduser().absolute()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def model_name() -> str:
+    return os.environ.get("COMVAS_MODEL") or DEFAULT_MODEL
+
+
+def bundle_folder() -> Path | None:
+    folder = os.environ.get("COMVAS_BUNDLE")
+    return Path(folder).expanduser() if folder else None
