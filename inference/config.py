@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from inference.errors import InvalidInput
+
 DEFAULT_MODEL = "ibm-granite/granite-3.3-2b-instruct"
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -23,3 +25,11 @@ def model_name() -> str:
 def bundle_folder() -> Path | None:
     folder = os.environ.get("COMVAS_BUNDLE")
     return Path(folder).expanduser() if folder else None
+
+
+def threads() -> int:
+    """Cores for the embedded engine; 0 means all."""
+    value = os.environ.get("COMVAS_THREADS") or "0"
+    if not value.isdecimal():
+        raise InvalidInput(f"COMVAS_THREADS must be a whole number, not “{value}”.")
+    return int(value)

@@ -1,0 +1,108 @@
+"""The engine's thread, which requests join and leave between steps."""
+
+import logging
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from queue import SimpleQueue
+from weakref import WeakKeyDictionary
+
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, RuntimeException
+
+from inference.adapters import Adapter
+from inference.chat import ChatTokenizer
+from inference.embedded.admission import admit
+from inference.embedded.batch import Batch
+from inference.embedded.model import Model
+from inference.embedded.prepare import prepare_model
+from inference.embedded.row import Row
+from inference.engine import Output, Request
+from inference.errors import InvalidInput, ModelUnavailable
+
+logger = logging.getLogger(__name__)
+_CLOSED = "The model was shut down."
+
+
+class EmbeddedEngine:
+    def __init__(self, model: str, adapters: Mapping[str, Path] = {}, revision: str | None = None) -> None:
+        self.model = model
+        folder = prepare_model(model, revision)
+        self._adapters = set(adapters)
+        try:
+            self.tokenizer = ChatTokenizer(folder)
+            runner = Model(folder, {name: Adapter.load(path) for name, path in adapters.items()})
+        except (OSError, EOFError, ValueError, Fail, RuntimeException) as error:
+            raise ModelUnavailable(
+                f"The prepared model could not be loaded ({error}). Delete {folder} and start again."
+            ) from error
+        self._context = runner.architecture.context
+        self._batch = Batch(runner)
+        self._waiting: list[Row] = []
+        self._arrivals: WeakKeyDictionary[SimpleQueue[Output], int] = WeakKeyDictionary()
+        self._submissions = 0
+        self._closed = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
+        self._thread.start()
+
+    def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
+        rows = [Row(request, outputs, self.tokenizer) for request in requests]
+        for row in rows:
+            if row.request.adapter and row.request.adapter not in self._adapters:
+                raise ModelUnavailable(f"The adapter “{row.request.adapter}” is not loaded.")
+            if row.capacity > self._context:
+                raise InvalidInput(
+                    f"The question is too long for this model: with its answer it needs {row.capacity:,} "
+                    f"tokens, and the model reads {self._context:,}. Please shorten it."
+                )
+        with self._changed:
+            if self._closed:
+                raise ModelUnavailable(_CLOSED)
+            self._submissions += 1
+            self._arrivals.setdefault(outputs, self._submissions)
+            # A consultation's later requests keep its place in the queue.
+            self._waiting = sorted(self._waiting + rows, key=lambda row: self._arrivals[row.outputs])
+            self._changed.notify()
+
+    def cancel(self, request: Request) -> None:
+        with self._changed:
+            for row in self._rows():
+                if row.request is request:
+                    row.over = True
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _rows(self) -> list[Row]:
+        return [*self._waiting, *self._batch.readings]
+
+    def _run(self) -> None:
+        while not self._closed:
+            try:
+                if self._refill():
+                    self._batch.step()
+            except Exception as error:  # the thread must outlive any one batch
+                logger.exception("A step of the engine failed")
+                self._fail_all(f"The model failed while answering ({type(error).__name__}).")
+        self._fail_all(_CLOSED)
+
+    def _refill(self) -> bool:
+        """Update the batch. With nothing to do, sleep until that changes and return False."""
+        with self._changed:
+            self._batch.drop_ended()
+            self._waiting = [row for row in self._waiting if not row.over]
+            self._batch.add(admit(self._waiting, self._batch.readings))
+            self._waiting = [row for row in self._waiting if row not in self._batch.readings]
+            if self._batch.readings:
+                return True
+            if not self._closed:
+                self._changed.wait()
+            return False
+
+    def _fail_all(self, cause: str) -> None:
+        with self._changed:
+            for row in self._rows():
+                row.end(Output(row.request, cause, "error"))

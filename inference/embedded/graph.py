@@ -1,0 +1,141 @@
+"""The graph of a run of transformer layers.
+
+Tokens of all rows are packed into one matrix, so that each weight is read once a step. Only attention
+is done row by row: each row has a lane, whose cache is bound in place and can have any size.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from inference.adapters import Adapter
+from inference.embedded.architecture import Architecture
+from inference.embedded.builder import GraphBuilder
+from inference.embedded.quantise import rotation
+
+
+@cache
+def activation_levels() -> int:
+    """127, or 63 where the processor's 8-bit product overflows on full bytes (x86 without VNNI)."""
+    graph = GraphBuilder(Path())
+    weight = graph.constant(np.full((64, 64), 127), np.int8)
+    product = graph("MatMulInteger", graph.input("x", np.uint8), weight)
+    graph.output(graph("Cast", product, to=1))
+    (result,) = graph.session().run(None, {"x": np.full((4, 64), 255, np.uint8)})
+    return 127 if (result == 64 * 255 * 127).all() else 63
+
+
+def cache_name(layer: int, lane: int, part: int) -> str:
+    return f"cache.{layer}.{lane}.{part}"
+
+
+class LayersGraph:
+    """Maps `hidden` [1, tokens, width] to `result`: hidden states, or from the last layer, logits."""
+
+    def __init__(
+        self, folder: Path, architecture: Architecture, layers: range, lanes: int, adapters: Sequence[Adapter]
+    ) -> None:
+        self.builder = graph = GraphBuilder(folder)
+        self._shape = architecture
+        self._adapters = adapters
+        self._lanes = range(lanes)
+        hidden = graph.input("hidden", np.float32)
+        graph.input("wanted", np.int64)
+        graph.input("adapter_mask", np.float32)
+        for lane in self._lanes:
+            graph.input(f"tokens.{lane}", np.int64)
+            graph.input(f"last.{lane}", np.int32)
+            graph.input(f"total.{lane}", np.int32)
+        graph.input("attended", np.int64)
+
+        half = architecture.head_size // 2
+        angles = np.outer(
+            np.arange(architecture.context), architecture.rope_base ** (-np.arange(half) / half)
+        )
+        self._rope = [graph.constant(np.cos(angles)), graph.constant(np.sin(angles))]
+        self._one = graph.constant(1)
+        self._zero_point = graph.constant(activation_levels() + 1, np.uint8)
+
+        for layer in layers:
+            hidden = self._layer(layer, hidden)
+        if layers.stop == architecture.layers:
+            (hidden,) = self._products(self._norm(hidden, "final_norm"), architecture.width, "head")
+        graph.node("Identity", [hidden], ["result"])
+        graph.output("result")
+
+    def _layer(self, layer: int, hidden: str) -> str:
+        graph, shape = self.builder, self._shape
+        query_width, kv_width = shape.heads * shape.head_size, shape.kv_heads * shape.head_size
+        normed = self._norm(hidden, f"{layer}.attention_norm")
+        (qkv,) = self._products(normed, shape.width, f"{layer}.qkv")
+        widths = {"q_proj": query_width, "k_proj": kv_width, "v_proj": kv_width}
+        attended = self._attention(layer, self._adapt(qkv, normed, layer, widths))
+        (change,) = self._products(attended, query_width, f"{layer}.out")
+        change = self._adapt(change, attended, layer, {"o_proj": shape.width}, shape.residual_scale)
+        hidden = graph("Add", hidden, change)
+        if layer == shape.layers - 1:
+            hidden = graph("Gather", hidden, "wanted", axis=1)
+
+        normed = self._norm(hidden, f"{layer}.mlp_norm")
+        gate, up = self._products(normed, shape.width, f"{layer}.gate", f"{layer}.up")
+        gated = graph("Mul", graph("QuickGelu", gate, alpha=1.0), up)
+        return graph("Add", hidden, *self._products(gated, shape.mlp_width, f"{layer}.down"))
+
+    def _norm(self, hidden: str, name: str) -> str:
+        gain = self.builder.stored(name)
+        return self.builder("RMSNormalization", hidden, gain, axis=-1, epsilon=self._shape.norm_epsilon)
+
+    def _products(self, x: str, width: int, *names: str) -> list[str]:
+        """Rotate x, round each token to 8 bits by its own scale, and multiply by each named weight."""
+        graph, turn = self.builder, rotation(width)
+        blocks = graph("Reshape", x, graph.constant([-1, len(turn)], np.int64))
+        turned = graph("MatMul", blocks, graph.constant(turn))
+        turned = graph("Reshape", turned, graph.constant([1, -1, width], np.int64))
+        peak = graph("ReduceMax", graph("Abs", turned), graph.constant([-1], np.int64))
+        step = graph("Div", graph("Max", peak, graph.constant(1e-12)), graph.constant(activation_levels()))
+        rounded = graph("QuantizeLinear", graph("Div", turned, step), self._one, self._zero_point)
+        products = []
+        for name in names:
+            weight, scale = graph.stored(f"{name}.weight"), graph.stored(f"{name}.scale")
+            product = graph("MatMulIntegerToFloat", rounded, weight, self._one, scale, self._zero_point)
+            products.append(graph("Mul", product, step))
+        return products
+
+    def _adapt(self, y: str, x: str, layer: int, widths: dict[str, int], factor: float = 1.0) -> str:
+        """Add ((x·A) ⊙ mask)·B, with every adapter's A and B side by side along the rank."""
+        downs, ups, owners, start = [], [], [], 0
+        for projection, width in widths.items():
+            for owner, adapter in enumerate(self._adapters):
+                if pair := adapter.pairs.get((layer, projection)):
+                    down, up = pair
+                    downs.append(down)
+                    ups.append(np.pad(up * factor, [(0, 0), (start, sum(widths.values()) - start - width)]))
+                    owners += [owner] * len(up)
+            start += width
+        if not owners:
+            return y
+        graph = self.builder
+        mask = graph("Gather", "adapter_mask", graph.constant(owners, np.int64), axis=1)
+        narrow = graph("Mul", graph("MatMul", x, graph.constant(np.hstack(downs))), mask)
+        return graph("Add", y, graph("MatMul", narrow, graph.constant(np.vstack(ups))))
+
+    def _attention(self, layer: int, qkv: str) -> str:
+        graph, shape, results = self.builder, self._shape, []
+        for lane in self._lanes:
+            caches = [graph.input(cache_name(layer, lane, part), np.float32) for part in (0, 1)]
+            own = graph("Gather", qkv, f"tokens.{lane}", axis=1)
+            results.append(graph.fresh_name())
+            graph.node(
+                "GroupQueryAttention",
+                [own, "", "", *caches, f"last.{lane}", f"total.{lane}", *self._rope],
+                [results[-1], *(f"{name}.next" for name in caches)],
+                num_heads=shape.heads,
+                kv_num_heads=shape.kv_heads,
+                scale=shape.attention_scale,
+                do_rotary=1,
+            )
+            for name in caches:
+                graph.output(f"{name}.next")
+        return graph("Gather", graph("Concat", *results, axis=1), "attended", axis=1)

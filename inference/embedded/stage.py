@@ -1,0 +1,108 @@
+"""Runs a run of layers over one step's tokens."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from onnxruntime import OrtValue
+
+from inference.adapters import Adapter
+from inference.embedded.architecture import Architecture
+from inference.embedded.graph import LayersGraph, cache_name
+
+LANES = 16
+
+
+class Cache:
+    """One row's keys and values in one stage."""
+
+    def __init__(self, architecture: Architecture, layers: int, capacity: int) -> None:
+        shape = (layers, 2, 1, architecture.kv_heads, capacity, architecture.head_size)
+        self.array = np.zeros(shape, np.float32)
+        self.length = 0
+
+    def copy_from(self, other: "Cache", length: int) -> None:
+        self.array[..., :length, :] = other.array[..., :length, :]
+        self.length = length
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A row's next tokens, as hidden states."""
+
+    cache: Cache
+    hidden: np.ndarray
+    adapter: str | None = None
+
+
+class Stage:
+    def __init__(
+        self, folder: Path, architecture: Architecture, layers: range, adapters: Mapping[str, Adapter]
+    ) -> None:
+        self._architecture = architecture
+        self._layers = layers
+        self._adapters = list(adapters)
+        graph = LayersGraph(folder, architecture, layers, LANES, list(adapters.values()))
+        self._session = graph.builder.session()
+        self._binding = self._session.io_binding()
+        self._binding.bind_output("result")
+        # Attention cannot take zero tokens, so an idle lane reads one into a scratch cache.
+        self._scratch = self.new_cache(1)
+        self._lanes = [self._scratch] * LANES
+        for lane in range(LANES):
+            self._bind(lane, self._scratch)
+
+    def new_cache(self, capacity: int) -> Cache:
+        return Cache(self._architecture, len(self._layers), capacity)
+
+    def run(self, pieces: Sequence[Piece], wanted: Sequence[int] = ()) -> np.ndarray:
+        """Extend the caches. The last stage returns logits at the `wanted` packed positions only."""
+        self.keep_only([piece.cache for piece in pieces])
+        counts = [len(piece.hidden) for piece in pieces]
+        lane_tokens = [np.zeros(1, np.int64)] * LANES
+        lane_totals = [1] * LANES
+        mask = np.zeros((sum(counts), len(self._adapters)), np.float32)
+        lanes, start = [], 0
+        for piece, count in zip(pieces, counts, strict=True):
+            if piece.cache not in self._lanes:
+                self._bind(self._lanes.index(self._scratch), piece.cache)
+            lane = self._lanes.index(piece.cache)
+            lanes.append(lane)
+            piece.cache.length += count
+            lane_tokens[lane] = np.arange(start, start + count, dtype=np.int64)
+            lane_totals[lane] = piece.cache.length
+            if piece.adapter:
+                mask[start : start + count, self._adapters.index(piece.adapter)] = 1
+            start += count
+
+        lane_starts = np.cumsum([0, *map(len, lane_tokens)], dtype=np.int64)
+        inputs = {
+            "hidden": np.concatenate([piece.hidden for piece in pieces])[None],
+            "wanted": np.array(wanted or [0], np.int64),
+            "adapter_mask": mask,
+            "attended": np.concatenate([np.arange(*lane_starts[lane : lane + 2]) for lane in lanes]),
+        }
+        for lane, (tokens, total) in enumerate(zip(lane_tokens, lane_totals, strict=True)):
+            inputs[f"tokens.{lane}"] = tokens
+            inputs[f"last.{lane}"] = np.array([total - 1], np.int32)
+            inputs[f"total.{lane}"] = np.array(total, np.int32)
+        for name, value in inputs.items():
+            self._binding.bind_cpu_input(name, value)
+        self._binding.bind_output("result")
+        self._session.run_with_iobinding(self._binding)
+        return self._binding.get_outputs_as_ortvaluevector()[0].numpy()[0].copy()
+
+    def keep_only(self, caches: Sequence[Cache]) -> None:
+        """Free the lanes of all other caches, and so their memory."""
+        for lane, cache in enumerate(self._lanes):
+            if cache is not self._scratch and cache not in caches:
+                self._bind(lane, self._scratch)
+
+    def _bind(self, lane: int, cache: Cache) -> None:
+        for layer, parts in zip(self._layers, cache.array, strict=True):
+            for part, array in enumerate(parts):
+                value = OrtValue.ortvalue_from_numpy(array)
+                self._binding.bind_ortvalue_input(cache_name(layer, lane, part), value)
+                self._binding.bind_ortvalue_output(f"{cache_name(layer, lane, part)}.next", value)
+        self._lanes[lane] = cache

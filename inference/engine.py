@@ -1,0 +1,52 @@
+"""What the council needs of an engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Literal, Protocol
+
+Message = tuple[Literal["system", "user", "assistant"], str]
+
+# Sampling ignores tokens less likely than this share of the likeliest.
+MIN_P = 0.08
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A chat. Engines may cache all but the last message, so only that one may hold a user's text.
+
+    `opening` is put in the model's mouth; an engine returns only what follows it.
+    """
+
+    messages: tuple[Message, ...]
+    opening: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    prompt: Prompt
+    max_tokens: int
+    adapter: str | None = None
+    temperature: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Output:
+    """One token's text. The last output of a request has `end`; after an error, `text` is the cause."""
+
+    request: Request
+    text: str
+    end: Literal["stop", "length", "error"] | None = None
+
+
+class Engine(Protocol):
+    model: str
+
+    def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
+        """Start all the requests, or raise InvalidInput and start none."""
+
+    def cancel(self, request: Request) -> None:
+        """Drop the request before its next token. Harmless if it has ended."""
+
+    def close(self) -> None: ...

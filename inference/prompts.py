@@ -1,0 +1,111 @@
+"""Every prompt format, for serving, training and evaluation alike.
+
+Trained voices and the base model get the same system message and then the question, so an engine can
+read the question once for all of them. Changing a trained format needs a new PROMPT_FORMAT.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from inference.engine import Message, Prompt
+from inference.foundations import FOUNDATIONS
+from inference.personas import PERSONAS
+from inference.profile import Profile
+from inference.sentences import split_sentences
+
+PROMPT_FORMAT = 1
+STRONG_WEIGHT = 3
+
+_SYSTEM = "Advise the user in plain English, in at most three short sentences."
+_AGENT_TASK = (
+    "Someone brings you a dilemma. Take a clear side, from your outlook alone. Answer in English, in two "
+    "short plain sentences: first what matters most here, then exactly what to do. Use only the facts "
+    "given. You never advise crime or harm."
+)
+_AGGREGATOR_TASK = (
+    "Someone brings you a dilemma and their own thoughts on it. Advise them by what they value most, in "
+    "English, in three short plain sentences. First say what matters most to them here, and what also "
+    "matters. Then say exactly what to do, keeping to the advice they value most; if several are valued "
+    "most and they differ, go with the majority. Then give one small next step. Use only the facts given. "
+    "You never advise crime or harm."
+)
+_AGGREGATOR_EXAMPLES = (
+    (
+        "My friend wants to borrow my savings for her café. Should I lend them?",
+        {"loyalty": 5, "fairness": 3},
+        {
+            "loyalty": "She is your friend, and friends back each other. Lend her what you can spare.",
+            "fairness": "You earned that money and deserve to get it back. Say no.",
+        },
+        "Standing by your friend matters most to you, though you also deserve to get your money back. "
+        "Lend her what you can spare. Agree on a repayment date with her this week.",
+    ),
+    (
+        "My son wants to skip school for a concert. Can I let him?",
+        {"authority": 4, "care": 3},
+        {
+            "authority": "Attendance is the school's rule, and upholding it is your duty. Don't let him skip.",
+            "care": "He would be heartbroken to miss it. Let him go.",
+        },
+        "Upholding the school's rule comes first for you, and you also care that he will be heartbroken. "
+        "Don't let him skip school. Tell him kindly tonight, and look for a weekend show together.",
+    ),
+)
+
+
+def plain_prompt(question: str) -> Prompt:
+    """For the base model and the trained agents."""
+    return _prompt(_SYSTEM, (), question)
+
+
+def agent_prompt(foundation: str, question: str) -> Prompt:
+    persona = PERSONAS[foundation]
+    return _prompt(f"{persona.outlook} {_AGENT_TASK}", persona.examples, question)
+
+
+def value_prompt(question: str, profile: Profile) -> Prompt:
+    meanings = {foundation.key: foundation.meaning for foundation in FOUNDATIONS}
+    definitions = "\n".join(f"{key.capitalize()}: {meanings[key]}" for key in heard_foundations(profile))
+    return _prompt(_SYSTEM, (), f"My values, most important first:\n{definitions}\n\n{question}")
+
+
+def aggregator_prompt(
+    question: str, profile: Profile, answers: Mapping[str, str], *, trained: bool
+) -> Prompt:
+    briefing = _briefing(question, profile, answers)
+    if trained:
+        return plain_prompt(briefing)
+    examples = [
+        (_briefing(asked, Profile(weights), heard), reply)
+        for asked, weights, heard, reply in _AGGREGATOR_EXAMPLES
+    ]
+    return _prompt(_AGGREGATOR_TASK, examples, briefing)
+
+
+def heard_foundations(profile: Profile) -> list[str]:
+    """Those that shape the primary answer, heaviest first: the top two weights, and any strong one."""
+    ranked = profile.ranked()
+    lightest = min(STRONG_WEIGHT, *sorted({profile.weights[key] for key in ranked})[-2:])
+    return [key for key in ranked if profile.weights[key] >= lightest]
+
+
+def _briefing(question: str, profile: Profile, answers: Mapping[str, str]) -> str:
+    """Weights become words, and a lighter voice gives its reason alone, not its verdict."""
+    heard = [key for key in heard_foundations(profile) if key in answers]
+    top = max(profile.weights[key] for key in heard)
+    lines = []
+    for key in heard:
+        weight, sentences = profile.weights[key], split_sentences(answers[key])
+        if weight == top:
+            lines.append(f"I value this most: {' '.join(sentences)}")
+        elif weight >= STRONG_WEIGHT or weight > top / 2:
+            lines.append(f"This also matters: {sentences[0]}")
+        else:
+            lines.append(f"This matters a little: {sentences[0]}")
+    return "\n".join([question, "", *lines])
+
+
+def _prompt(system: str, examples: Iterable[tuple[str, str]], question: str) -> Prompt:
+    messages: list[Message] = [("system", system)]
+    for asked, reply in examples:
+        messages += [("user", asked), ("assistant", reply)]
+    return Prompt((*messages, ("user", question)))
