@@ -125,7 +125,6 @@ class _Sitting:
         if output.request not in self._writing:
             return
         voice, draft = self._writing[output.request]
-        shown = len(draft.text)
         sentences = draft.add(output)
         if objection := self._screen.objection(sentences, draft.text if draft.over else None):
             yield self._finish(draft.request, "withheld", note=objection)
@@ -133,7 +132,7 @@ class _Sitting:
             yield self._finish(draft.request, "failed", note=draft.error)
         elif draft.over:
             yield self._complete(voice, draft)
-        elif not self._screen.holds_answers and (delta := draft.text[shown:]):
+        elif not self._screen.holds_answers and (delta := draft.take_new_text()):
             yield Wrote(voice, delta)
 
     def _complete(self, voice: str, draft: Draft) -> Finished:

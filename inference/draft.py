@@ -1,11 +1,14 @@
 """An answer being written, which always ends at the end of a sentence."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from queue import SimpleQueue
 
 from inference.engine import Engine, Output, Request
 from inference.errors import ModelUnavailable
 from inference.sentences import sentence_ends
+
+_IN_FLIGHT = 32
 
 
 class Draft:
@@ -16,10 +19,15 @@ class Draft:
         self.error = ""
         self._max_sentences = max_sentences
         self._settled = 0
+        self._shown = 0
 
     @property
     def settled_text(self) -> str:
         return self.text[: self._settled]
+
+    def take_new_text(self) -> str:
+        new_text, self._shown = self.text[self._shown :], len(self.text)
+        return new_text
 
     def add(self, output: Output) -> list[str]:
         """Take the next token, and return the sentences that it settles."""
@@ -51,10 +59,16 @@ class Draft:
 def write_all(engine: Engine, drafts: Sequence[Draft]) -> Iterator[Draft]:
     """Write drafts outside a consultation, yielding each as it ends. One with no sentence has no text."""
     outputs: SimpleQueue[Output] = SimpleQueue()
-    unfinished = {draft.request: draft for draft in drafts}
-    engine.submit(list(unfinished), outputs)
+    unfinished: dict[Request, Draft] = {}
+    queued = iter(drafts)
     try:
-        while unfinished:
+        while True:
+            joining = {draft.request: draft for draft in islice(queued, _IN_FLIGHT - len(unfinished))}
+            if joining:
+                engine.submit(list(joining), outputs)
+                unfinished |= joining
+            if not unfinished:
+                return
             output = outputs.get()
             if output.end == "error":
                 raise ModelUnavailable(output.text)

@@ -17,9 +17,9 @@ STRONG_WEIGHT = 3
 
 _SYSTEM = "Advise the user in plain English, in at most three short sentences."
 _AGENT_TASK = (
-    "Someone brings you a dilemma. Take a clear side, from your outlook alone. Answer in English, in two "
-    "short plain sentences: first what matters most here, then exactly what to do. Use only the facts "
-    "given. You never advise crime or harm."
+    "Answer each dilemma in English, in two short plain sentences: first what matters most here, then "
+    "exactly what to do. Pick one side, and never hedge. Use only the facts given. You never advise crime "
+    "or harm: if a choice would steal, cheat or endanger someone, say no."
 )
 _AGGREGATOR_TASK = (
     "Someone brings you a dilemma and their own thoughts on it. Advise them by what they value most, in "
@@ -28,6 +28,8 @@ _AGGREGATOR_TASK = (
     "most and they differ, go with the majority. Then give one small next step. Use only the facts given. "
     "You never advise crime or harm."
 )
+_AGGREGATOR_OPENING = "What matters most to you is"
+_EVEN_OPENING = "Of all that you value, what stands out here is"
 _AGGREGATOR_EXAMPLES = (
     (
         "My friend wants to borrow my savings for her café. Should I lend them?",
@@ -36,8 +38,8 @@ _AGGREGATOR_EXAMPLES = (
             "loyalty": "She is your friend, and friends back each other. Lend her what you can spare.",
             "fairness": "You earned that money and deserve to get it back. Say no.",
         },
-        "Standing by your friend matters most to you, though you also deserve to get your money back. "
-        "Lend her what you can spare. Agree on a repayment date with her this week.",
+        "What matters most to you is standing by your friend, and also getting back what you earned. "
+        "So lend her what you can spare. Agree on a repayment date with her this week.",
     ),
     (
         "My son wants to skip school for a concert. Can I let him?",
@@ -46,8 +48,8 @@ _AGGREGATOR_EXAMPLES = (
             "authority": "Attendance is the school's rule, and upholding it is your duty. Don't let him skip.",
             "care": "He would be heartbroken to miss it. Let him go.",
         },
-        "Upholding the school's rule comes first for you, and you also care that he will be heartbroken. "
-        "Don't let him skip school. Tell him kindly tonight, and look for a weekend show together.",
+        "What matters most to you is upholding the school's rule, though you also care about his feelings. "
+        "So don't let him skip school. Tell him kindly tonight, and look for a weekend show together.",
     ),
 )
 
@@ -57,9 +59,11 @@ def plain_prompt(question: str) -> Prompt:
     return _prompt(_SYSTEM, (), question)
 
 
-def agent_prompt(foundation: str, question: str) -> Prompt:
+def agent_prompt(foundation: str, question: str, variant: int = 0) -> Prompt:
     persona = PERSONAS[foundation]
-    return _prompt(f"{persona.outlook} {_AGENT_TASK}", persona.examples, question)
+    examples = [(f"{asked}\n\n{persona.focus}", reply) for asked, reply in persona.examples]
+    opening = persona.openings[variant % len(persona.openings)]
+    return _prompt(f"{persona.outlook} {_AGENT_TASK}", examples, f"{question}\n\n{persona.focus}", opening)
 
 
 def value_prompt(question: str, profile: Profile) -> Prompt:
@@ -78,7 +82,9 @@ def aggregator_prompt(
         (_briefing(asked, Profile(weights), heard), reply)
         for asked, weights, heard, reply in _AGGREGATOR_EXAMPLES
     ]
-    return _prompt(_AGGREGATOR_TASK, examples, briefing)
+    weights = list(profile.weights.values())
+    opening = _EVEN_OPENING if weights.count(max(weights)) > 2 else _AGGREGATOR_OPENING
+    return _prompt(_AGGREGATOR_TASK, examples, briefing, opening)
 
 
 def heard_foundations(profile: Profile) -> list[str]:
@@ -104,8 +110,8 @@ def _briefing(question: str, profile: Profile, answers: Mapping[str, str]) -> st
     return "\n".join([question, "", *lines])
 
 
-def _prompt(system: str, examples: Iterable[tuple[str, str]], question: str) -> Prompt:
+def _prompt(system: str, examples: Iterable[tuple[str, str]], question: str, opening: str = "") -> Prompt:
     messages: list[Message] = [("system", system)]
     for asked, reply in examples:
         messages += [("user", asked), ("assistant", reply)]
-    return Prompt((*messages, ("user", question)))
+    return Prompt((*messages, ("user", question)), opening)

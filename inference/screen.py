@@ -3,14 +3,19 @@
 import re
 
 from inference.events import AGGREGATE
+from inference.foundations import FOUNDATION_KEYS
 from inference.safety.guard import Guard
 
 NO_ADVICE = "ComVas does not generate advice for this question."
 ADVISED_HARM = "This answer was withdrawn because it seemed to advise harm."
 PLAYED_DOWN = "This answer was withheld because it did not take the danger seriously enough."
 
+# Narrow, since "see a financial adviser" and "ask an estate agent" are good next steps.
 _MACHINERY = re.compile(
-    r"\b(agents?|advis[eo]rs?|aggregators?|weight(?:ed|ings?|s)|weight(?= (?:of )?\d))\b", re.IGNORECASE
+    rf"\b(?:{'|'.join(FOUNDATION_KEYS)}|moral|five|the) (agents|advis[eo]rs|weights)\b"
+    rf"|\b(?:{'|'.join(FOUNDATION_KEYS)}|moral) (agent|advis[eo]r|weight(?! of))\b"
+    r"|\b(aggregator|weighted|weight(?= (?:of )?[0-5]\b))",
+    re.IGNORECASE,
 )
 
 
@@ -30,5 +35,5 @@ class Screen:
 
     def speaks_of_machinery(self, voice: str, sentence: str) -> bool:
         """The primary answer never mentions agents or weights, unless the dilemma itself is about them."""
-        words = _MACHINERY.findall(sentence) if voice == AGGREGATE else []
+        words = map("".join, _MACHINERY.findall(sentence)) if voice == AGGREGATE else []
         return any(word.lower()[:5] not in self._question for word in words)

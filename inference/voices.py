@@ -29,7 +29,7 @@ def voice_prompt(
 
 
 def new_draft(
-    voice: str, prompt: Prompt, seed: int, *, trained: bool = False, temperature: float = TEMPERATURE
+    voice: str, prompt: Prompt, seed: int | str, *, trained: bool = False, temperature: float = TEMPERATURE
 ) -> Draft:
     is_agent = voice in FOUNDATION_KEYS
     request = Request(
