@@ -1,0 +1,1 @@
+"""The web application: profiles, consultations, their worker and sockets, and the admin."""

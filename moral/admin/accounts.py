@@ -1,0 +1,31 @@
+"""Accounts and groups are for superusers: whoever can set a password or a permission can read anything."""
+
+from typing import Any
+
+import allauth.account.admin  # noqa: F401  Registers the page that is removed below.
+from allauth.account.models import EmailAddress
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+
+
+class SuperusersOnly:
+    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_superuser
+
+    has_view_permission = has_add_permission = has_module_permission
+    has_change_permission = has_delete_permission = has_module_permission
+
+
+admin.site.unregister([EmailAddress, Group, User])
+
+
+@admin.register(User)
+class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):
+    list_display = ("username", "email", "is_staff", "is_active", "date_joined")
+
+
+@admin.register(Group)
+class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):
+    pass

@@ -1,0 +1,96 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+
+from inference.errors import InvalidInput
+from inference.foundations import FOUNDATION_KEYS, FOUNDATIONS, Foundation
+from inference.profile import MAX_WEIGHT, Profile
+from inference.question import clean_question
+from moral.models import BaseModel, MoralProfile
+from moral.starters import EQUAL_NAME
+
+EQUAL = "equal"
+MAX_PROFILES = 30
+
+
+class QuestionField(forms.Field):
+    widget = forms.Textarea  # With no maxlength, which would silently cut a pasted question.
+
+    def clean(self, value: str | None) -> str:
+        try:
+            return clean_question(value or "")
+        except InvalidInput as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class AskForm(forms.Form):
+    question = QuestionField()
+    profile = forms.ChoiceField(
+        required=False, error_messages={"invalid_choice": "That profile no longer exists. Choose another."}
+    )
+    base_model = forms.ChoiceField(
+        required=False, error_messages={"invalid_choice": "That model is no longer offered. Choose another."}
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        equal = MoralProfile(name=EQUAL_NAME, weights=Profile.equal().weights)
+        self.profiles = {str(profile.pk): profile for profile in user.profiles.all()} | {EQUAL: equal}
+        self.base_models = {str(model.pk): model for model in BaseModel.on_offer()}
+        for name, options in (("profile", self.profiles), ("base_model", self.base_models)):
+            self.fields[name].choices = [(key, str(option)) for key, option in options.items()]  # type: ignore[attr-defined]
+            self.initial[name] = next(iter(options), "")
+
+    def clean_profile(self) -> MoralProfile:
+        return self.profiles[self.cleaned_data["profile"] or self.initial["profile"]]
+
+    def clean_base_model(self) -> str:
+        chosen = self.base_models.get(self.cleaned_data["base_model"] or self.initial["base_model"])
+        return chosen.name if chosen else ""
+
+
+class ProfileForm(forms.ModelForm):
+    class Meta:
+        model = MoralProfile
+        fields = ["name"]
+        error_messages = {"name": {"required": "Give the profile a name."}}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for foundation in FOUNDATIONS:
+            self.fields[foundation.key] = forms.IntegerField(
+                help_text=foundation.meaning,
+                min_value=0,
+                max_value=MAX_WEIGHT,
+                initial=self.instance.weights[foundation.key],
+                widget=forms.NumberInput({"type": "range"}),
+            )
+
+    def sliders(self) -> list[tuple[Foundation, forms.BoundField]]:
+        return [(foundation, self[foundation.key]) for foundation in FOUNDATIONS]
+
+    def shown_weights(self) -> dict[str, float]:
+        if not self.is_bound:
+            return self.instance.weights
+        return {key: self.cleaned_data.get(key, 0) for key in FOUNDATION_KEYS}
+
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].split())
+        others = self.instance.user.profiles.exclude(pk=self.instance.pk)
+        if name.casefold() in (other.name.casefold() for other in others):
+            raise forms.ValidationError("You already have a profile with this name.")
+        if len(others) >= MAX_PROFILES:
+            raise forms.ValidationError(f"You have {MAX_PROFILES} profiles, the limit. Delete one first.")
+        return name
+
+    def clean(self) -> None:
+        if all(key in self.cleaned_data for key in FOUNDATION_KEYS):
+            try:
+                self.instance.weights = Profile(self.shown_weights()).weights
+            except InvalidInput as error:
+                raise forms.ValidationError(str(error)) from None
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)

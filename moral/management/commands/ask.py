@@ -1,0 +1,106 @@
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from rich.console import Console
+
+from inference.council import Council
+from inference.errors import ComvasError, InvalidInput
+from inference.events import AGGREGATE
+from inference.loading import load_council
+from inference.profile import Profile
+from inference.question import clean_question
+from inference.transcript import Transcript
+from moral import terminal
+from moral.models.consultation import new_seed
+from moral.voices import NOTICE
+
+
+class Command(BaseCommand):
+    help = "Ask in the terminal. Needs no account, and saves nothing."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        source = parser.add_mutually_exclusive_group(required=True)
+        source.add_argument("question", nargs="?")
+        source.add_argument("--file", type=Path, help="a UTF-8 text file with one question a line")
+        parser.add_argument(
+            "--profile",
+            help="weights from 0 to 5, as in care=5,fairness=3; an unnamed one is 0 (default: all equal)",
+        )
+        parser.add_argument("--seed", type=int, help="repeats an earlier sampling (default: random)")
+        parser.add_argument("--json", action="store_true", help="print one JSON object a question")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.console = Console(file=self.stdout._out, highlight=False)
+        self.as_json = options["json"]
+        self.seed = new_seed() if options["seed"] is None else options["seed"]
+        try:
+            if self.seed < 0:
+                raise InvalidInput("The seed must be 0 or more.")
+            self.profile = (
+                Profile.equal() if options["profile"] is None else Profile.parse(options["profile"])
+            )
+            lines = _read_lines(options["file"]) if options["file"] else {}
+            question = "" if lines else clean_question(options["question"])
+            with closing(load_council()) as council:
+                if lines:
+                    self._answer_lines(council, lines)
+                else:
+                    self._answer(council, question)
+        except ComvasError as error:
+            raise CommandError(terminal.printable(str(error)).plain) from None
+        if not self.as_json:
+            self.console.print(NOTICE, style="dim", soft_wrap=True)
+
+    def _answer_lines(self, council: Council, lines: dict[int, str]) -> None:
+        """A bad line is reported in its place, and the rest are still answered."""
+        failures = 0
+        for number, line in lines.items():
+            try:
+                question = clean_question(line)
+                if not self.as_json:
+                    self.console.print(terminal.printable(f"> {question}\n", "italic"), soft_wrap=True)
+                self._answer(council, question)
+            except ComvasError as error:
+                failures += 1
+                self.stderr.write(f"Line {number}: {error}")
+                if self.as_json and not isinstance(error, NoPrimaryAnswer):
+                    self._print_json({"question": line, "error": str(error)})
+        if failures:
+            raise CommandError(f"{failures} of {len(lines)} questions were not answered.")
+
+    def _answer(self, council: Council, question: str) -> None:
+        transcript = Transcript(question, self.profile)
+        events = council.consult(question, self.profile, seed=self.seed)
+        if self.as_json:
+            for event in events:
+                transcript.apply(event)
+            self._print_json({**transcript.as_json(), "seed": self.seed})
+        else:
+            terminal.show(self.console, transcript, events)
+        if (primary := transcript.answers[AGGREGATE]).status == "failed":
+            raise NoPrimaryAnswer(f"The primary answer failed. {primary.note}")
+
+    def _print_json(self, record: dict[str, Any]) -> None:
+        self.stdout.write(json.dumps(record))
+        self.stdout.flush()
+
+
+class NoPrimaryAnswer(ComvasError):
+    """Raised after the other answers have been printed."""
+
+
+def _read_lines(file: Path) -> dict[int, str]:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{file} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
+    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if not lines:
+        raise InvalidInput(f"{file} holds no questions. Write one a line.")
+    return lines

@@ -1,0 +1,64 @@
+"""All that changes on a result page, worded once for the template and the socket."""
+
+from typing import Any
+from uuid import UUID
+
+from moral.consultations import can_retry
+from moral.models import Answer, Consultation
+from moral.voices import BADGES, source_label
+
+Snapshot = dict[str, Any]
+State = Consultation.State
+
+
+def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
+    # One query, so that the revision and the texts are of the same moment.
+    answers = list(
+        Answer.objects.filter(consultation=consultation_id, consultation__user=user_id).select_related(
+            "consultation"
+        )
+    )
+    if not answers:
+        return None
+    consultation = answers[0].consultation
+    # Where the council gives only support or a refusal, eight empty cards would be cold.
+    no_advice = all(answer.status == Answer.Status.WITHHELD and not answer.model for answer in answers)
+    return {
+        "revision": consultation.revision,
+        "state": consultation.state,
+        "progress": _progress(consultation, answers),
+        "open": consultation.is_open,
+        "can_ask_again": not consultation.is_open and not no_advice,
+        "can_stop": consultation.is_open and not consultation.stop_requested,
+        "can_retry": can_retry(consultation, answers),
+        "failure": consultation.failure,
+        "guidance": consultation.guidance,
+        "offers_help": consultation.flag not in ("", "harm_request"),
+        "no_advice": answers[0].note if no_advice else "",
+        "has_answers": not no_advice,
+        "answers": {answer.voice: _card(answer) for answer in answers},
+    }
+
+
+def _card(answer: Answer) -> dict[str, str]:
+    return {
+        "status": answer.status,
+        "badge": BADGES.get(answer.status, ""),
+        "text": answer.text,
+        "note": answer.note,
+        "source": source_label(answer.voice, answer.model, answer.bundle),
+    }
+
+
+def _progress(consultation: Consultation, answers: list[Answer]) -> str:
+    if consultation.state == State.QUEUED:
+        position = Consultation.objects.queued().filter(queued_at__lt=consultation.queued_at).count() + 1
+        return f"Waiting: number {position} in the queue"
+    if consultation.state != State.RUNNING:
+        return consultation.get_state_display()
+    if consultation.stop_requested:
+        return "Stopping…"
+    finished = sum(answer.status not in Answer.UNFINISHED for answer in answers)
+    if finished or any(answer.text for answer in answers):
+        return f"Writing: {finished} of {len(answers)} finished"
+    return "Reading your question…"

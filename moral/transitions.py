@@ -1,0 +1,47 @@
+"""Changes of a consultation's state. Each takes a query as its condition, so that a race has one winner."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from moral import broadcast
+from moral.models import Answer, Consultation
+
+State = Consultation.State
+
+
+@transaction.atomic
+def change(matching: QuerySet[Consultation], **fields: Any) -> list[UUID]:
+    """Update those that still match, and return their ids."""
+    ids = list(matching.select_for_update().values_list("pk", flat=True))
+    Consultation.objects.filter(pk__in=ids).update(revision=F("revision") + 1, **fields)
+    for consultation_id in ids:
+        broadcast.changed(consultation_id)
+    return ids
+
+
+@transaction.atomic
+def end(matching: QuerySet[Consultation], state: State, failure: str = "") -> None:
+    ids = change(matching, state=state, failure=failure, finished_at=timezone.now(), lease_expires_at=None)
+    cut_short = Answer.Status.STOPPED if state == State.STOPPED else Answer.Status.FAILED
+    Answer.objects.filter(consultation__in=ids, status__in=Answer.UNFINISHED).update(status=cut_short)
+
+
+@transaction.atomic
+def requeue(matching: QuerySet[Consultation], **fields: Any) -> None:
+    """Start again with empty answers. The safety flag stays."""
+    ids = change(
+        matching,
+        state=State.QUEUED,
+        failure="",
+        stop_requested=False,
+        finished_at=None,
+        lease_expires_at=None,
+        **fields,
+    )
+    Answer.objects.filter(consultation__in=ids).update(
+        status=Answer.Status.WAITING, text="", note="", model="", bundle=""
+    )

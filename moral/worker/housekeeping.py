@@ -1,0 +1,51 @@
+"""What a worker does every few seconds, so that nothing depends on a message arriving."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+
+from inference.safety.guidance import GUIDANCE
+from moral import erasure, transitions
+from moral.models import BaseModel, Consultation, SiteSettings, WorkerStatus
+from moral.worker import tasks
+from moral.worker.lease import recover_expired
+
+RETENTION_BATCH = 500
+
+
+def report(name: str, base_models: list[str], problem: str) -> None:
+    status = {"base_models": base_models, "problem": problem, "seen_at": timezone.now()}
+    WorkerStatus.objects.update_or_create(name=name, defaults=status)
+    for model in base_models:
+        BaseModel.objects.get_or_create(name=model)
+
+
+def tend_queue(desk: tasks.Desk | None) -> None:
+    recover_expired()
+    queued = Consultation.objects.queued()
+    if desk:
+        for _ in range(min(queued.count(), settings.CONCURRENCY - len(desk.busy))):
+            tasks.consult_next.delay()
+    elif outage := WorkerStatus.outage():
+        transitions.end(queued, Consultation.State.FAILED, outage)
+
+
+def triage(desk: tasks.Desk) -> None:
+    """Show safety guidance at once, so that nobody in an emergency waits for it in the queue."""
+    waiting = Consultation.objects.queued().filter(flag="")
+    ids = set(waiting.values_list("pk", flat=True))
+    for consultation in waiting.filter(pk__in=ids - desk.triaged):
+        if kind := desk.council.guard.classify(consultation.question):
+            transitions.change(waiting.filter(pk=consultation.pk), flag=kind, guidance=GUIDANCE[kind].message)
+    desk.triaged = ids
+
+
+def forget_old_data() -> None:
+    now = timezone.now()
+    if days := SiteSettings.load().retention_days:
+        old = Consultation.objects.filter(created_at__lt=now - timedelta(days=days))
+        Consultation.objects.filter(pk__in=old.values("pk")[:RETENTION_BATCH]).delete()
+    Session.objects.filter(expire_date__lt=now).delete()
+    erasure.scrub_if_overdue()

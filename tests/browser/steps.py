@@ -1,0 +1,23 @@
+from tests.web import QUESTION
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow_link(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def ask_in(page, question=QUESTION):
+    page.get_by_label("What are you weighing up?").fill(question)
+    press(page, "Ask")
+    page.wait_for_url("**/consultations/*/")
+
+
+def card(page, voice):
+    return page.locator(f"[data-voice={voice}]")
+
+
+def text_of(page, voice):
+    return card(page, voice).locator(".answer-text")
