@@ -1,0 +1,1 @@
+"""Recognises emergencies in questions, and harm in answers."""
