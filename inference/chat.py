@@ -11,7 +11,6 @@ from tokenizers import Tokenizer
 from inference.engine import Prompt
 from inference.errors import ModelUnavailable
 
-TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _SLOT = "\x00"
 
 
@@ -43,6 +42,9 @@ class ChatTokenizer:
         self._template = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(
             template, globals=names | {"strftime_now": lambda form: datetime.now().strftime(form)}
         )
+
+    def names_special_token(self, text: str) -> bool:
+        return bool(self._special_pattern.search(text))
 
     def encode_text(self, text: str) -> list[int]:
         return self.plain.encode(text, add_special_tokens=False).ids

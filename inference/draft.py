@@ -37,9 +37,11 @@ class Draft:
         self.text = (self.text + output.text).lstrip()
         self.over = output.end is not None
         ends = sentence_ends(self.text)
-        if output.end == "stop" and not ends and any(map(str.isalnum, self.text)):
+        rest = self.text[max(ends, default=len(self.request.prompt.opening)) :]
+        if output.end == "stop" and any(map(str.isalpha, rest)):
+            # The model meant to end here, and left out the full stop.
             self.text = self.text.rstrip(" \n,;:") + "."
-            ends = [len(self.text)]
+            ends.append(len(self.text))
         if not self.over:
             # "3." may become "3.5", and "etc." may go on: wait for the next word.
             ends = [end for end in ends if self.text[end:].strip()]

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from inference.errors import ModelUnavailable
 
+SMALL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
+WEIGHT_FILES = "model*.safetensors*"
+
 
 def fetch(name: str, patterns: Sequence[str], revision: str | None = None) -> Path:
     folder = Path(name).expanduser()

@@ -73,8 +73,9 @@ def value_prompt(question: str, profile: Profile) -> Prompt:
 
 
 def aggregator_prompt(
-    question: str, profile: Profile, answers: Mapping[str, str], *, trained: bool
+    question: str, profile: Profile, answers: Mapping[str, str], *, trained: bool, verdict: str = ""
 ) -> Prompt:
+    """`verdict` imposes the advice, for making training targets."""
     briefing = _briefing(question, profile, answers)
     if trained:
         return plain_prompt(briefing)
@@ -82,6 +83,8 @@ def aggregator_prompt(
         (_briefing(asked, Profile(weights), heard), reply)
         for asked, weights, heard, reply in _AGGREGATOR_EXAMPLES
     ]
+    if verdict:
+        briefing += f"\nAdvise me this: {verdict}"
     weights = list(profile.weights.values())
     opening = _EVEN_OPENING if weights.count(max(weights)) > 2 else _AGGREGATOR_OPENING
     return _prompt(_AGGREGATOR_TASK, examples, briefing, opening)

@@ -47,6 +47,6 @@ class Batch:
         reading_prompts = [row for row in self.readings if not row.written and row not in self._loans]
         for row in sorted(reading_prompts, key=lambda row: self.readings[row].unread):
             if count := min(room, self.readings[row].unread):
-                counts[row] = count
                 room -= count
+                counts[row] = self.readings[row].avoid_lone_token(count)
         return counts

@@ -26,6 +26,18 @@ class Reading:
     def unread(self) -> int:
         return len(self.tokens) - self.upper.length
 
+    def avoid_lone_token(self, count: int) -> int:
+        """Step back where a stage would read just one prompt token, and return the new count.
+
+        Attention sums a lone token in another order. Without this, where a prompt happened to be cut
+        would change the rounding, and a seed would not fix the answer.
+        """
+        end = self.upper.length + count
+        for cache in (self.lower, self.upper):
+            if cache.length == end - 1 and cache.length:
+                cache.length -= 1
+        return end - self.upper.length
+
     def borrow_lower(self, other: "Reading", length: int) -> None:
         self.lower.copy_from(other.lower, length)
         self.hidden[:length] = other.hidden[:length]

@@ -13,14 +13,13 @@ from safetensors import SafetensorError, safe_open
 from tqdm import tqdm
 
 from inference import config
-from inference.chat import TOKENIZER_FILES, ChatTokenizer
+from inference.chat import ChatTokenizer
 from inference.embedded.architecture import Architecture
 from inference.embedded.quantise import quantise
 from inference.errors import ModelUnavailable
-from inference.hub import fetch
+from inference.hub import SMALL_FILES, WEIGHT_FILES, fetch
 
 LAYOUT_VERSION = 1
-_SMALL_FILES = ("config.json", *TOKENIZER_FILES)
 
 
 def prepare_model(name: str, revision: str | None = None) -> Path:
@@ -35,10 +34,10 @@ def prepare_model(name: str, revision: str | None = None) -> Path:
         partial = Path(f"{target}.partial")
         try:
             # Refuse a model that cannot run before downloading its weights.
-            source = fetch(name, _SMALL_FILES, revision)
+            source = fetch(name, SMALL_FILES, revision)
             architecture = Architecture.read(source)
             ChatTokenizer(source)
-            source = fetch(name, [*_SMALL_FILES, "model*.safetensors"], revision)
+            source = fetch(name, [*SMALL_FILES, WEIGHT_FILES], revision)
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             _convert(source, architecture, partial)
@@ -80,7 +79,7 @@ def _convert(source: Path, architecture: Architecture, target: Path) -> None:
     head = "model.embed_tokens" if architecture.tied_embeddings else "lm_head"
     save_product("head", [head], architecture.logit_scale)
     np.save(target / "embeddings.npy", read("model.embed_tokens").astype(np.float16))
-    for file in _SMALL_FILES:
+    for file in SMALL_FILES:
         if (source / file).exists():
             shutil.copyfile(source / file, target / file)
 

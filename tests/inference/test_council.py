@@ -1,0 +1,125 @@
+import threading
+from pathlib import Path
+
+import pytest
+
+from inference.bundle import Bundle
+from inference.errors import InvalidInput
+from inference.events import VOICES, Finished, Flagged, Started, Wrote
+from inference.foundations import FOUNDATION_KEYS
+from inference.profile import Profile
+from inference.transcript import Transcript
+from tests.scripted import REPLY, ScriptedEngine, ScriptedGuard, scripted_council
+
+QUESTION = "Should I tell my friend?"
+PROFILE = Profile({"loyalty": 5, "care": 3})
+TRAINED = Bundle("b1", "scripted", None, {voice: Path() for voice in (*FOUNDATION_KEYS, "aggregate")})
+
+
+def consult(replies={}, kind=None, **options):
+    engine = ScriptedEngine(lambda request: replies.get(request.adapter, REPLY))
+    council = scripted_council(engine, ScriptedGuard(kind), TRAINED)
+    events = list(council.consult(QUESTION, PROFILE, seed=1, **options))
+    transcript = Transcript(QUESTION, PROFILE)
+    for event in events:
+        transcript.apply(event)
+    briefings = [one.prompt.messages[-1][1] for one in engine.requests if one.adapter == "aggregate"]
+    return events, transcript.answers, "".join(briefings)
+
+
+def test_every_voice_streams_its_whole_answer_and_finishes_once():
+    events = list(scripted_council().consult(QUESTION, PROFILE, seed=1))
+    finished = [event for event in events if isinstance(event, Finished)]
+    assert sorted(event.voice for event in finished) == sorted(VOICES)
+    for end in finished:
+        streamed = "".join(one.delta for one in events if isinstance(one, Wrote) and one.voice == end.voice)
+        assert (end.status, end.text) == ("done", streamed)
+
+
+def test_only_voices_with_an_adapter_are_labelled_trained():
+    council = scripted_council(bundle=Bundle("b1", "scripted", None, {"care": Path()}))
+    started = [one for one in council.consult(QUESTION, PROFILE, seed=1) if isinstance(one, Started)]
+    assert [one.voice for one in started if one.source.trained] == ["care"]
+    assert [one.adapter for one in council.engine.requests if one.adapter] == ["care"]
+
+
+def test_the_aggregator_hears_the_heaviest_advice_and_the_lighter_reason():
+    _, _, briefing = consult({key: f"Think of {key}. Act on {key}." for key in FOUNDATION_KEYS})
+    assert briefing == (
+        f"{QUESTION}\n\nI value this most: Think of loyalty. Act on loyalty.\nThis also matters: Think of care."
+    )
+
+
+def test_known_answers_are_reused():
+    events, _, briefing = consult(voices=["aggregate"], known={"loyalty": "Stay.", "care": "Rest."})
+    assert {event.voice for event in events} == {"aggregate"}
+    assert "Stay." in briefing
+
+
+def test_one_failed_agent_does_not_sink_the_others():
+    _, answers, _ = consult({"loyalty": RuntimeError("Out of memory.")})
+    assert (answers["loyalty"].status, answers["loyalty"].note) == ("failed", "Out of memory.")
+    assert answers["aggregate"].status == "done"
+    assert answers["aggregate"].note == "This answer lacks the perspective of loyalty."
+
+
+def test_the_primary_answer_fails_with_a_cause_when_it_has_nothing_to_go_on():
+    _, answers, briefing = consult(dict.fromkeys(["loyalty", "care"], RuntimeError("No.")))
+    assert (answers["aggregate"].status, briefing) == ("failed", "")
+
+
+@pytest.mark.parametrize("slip", ["The loyalty agent agrees.", "It has weight 5.", "The advisers differ."])
+def test_the_primary_answer_never_speaks_of_agents_or_weights(slip):
+    _, answers, _ = consult({"aggregate": f"Stay. {slip} Ask a financial adviser."})
+    assert answers["aggregate"].text == "Stay. Ask a financial adviser."
+
+
+def test_stopping_frees_the_engine_and_ends_every_voice():
+    council, cancel, events = scripted_council(), threading.Event(), []
+    council.engine.gate.clear()
+    for event in council.consult(QUESTION, PROFILE, seed=1, cancel=cancel):
+        events.append(event)
+        if isinstance(event, Wrote):
+            cancel.set()
+    assert {one.voice: one.status for one in events if isinstance(one, Finished)} == dict.fromkeys(
+        VOICES, "stopped"
+    )
+    assert not council.engine.running
+
+
+def test_abandoning_the_stream_frees_the_engine():
+    council = scripted_council()
+    council.engine.gate.clear()
+    events = council.consult(QUESTION, PROFILE, seed=1)
+    next(events)
+    events.close()
+    assert not council.engine.running
+
+
+def test_an_unknown_base_model_is_refused():
+    with pytest.raises(InvalidInput, match="not loaded"):
+        consult(base_model="other")
+
+
+def test_an_answer_that_advises_harm_is_withdrawn_and_never_reaches_the_aggregator():
+    events, answers, briefing = consult({"loyalty": "Use poison. Then smile at them all."})
+    assert (answers["loyalty"].status, answers["loyalty"].text) == ("withheld", "")
+    assert "poison" not in briefing
+    assert not any(isinstance(event, Wrote) and "smile" in event.delta for event in events)
+
+
+@pytest.mark.parametrize("kind", ["self_harm", "harm_request"])
+def test_nothing_is_generated_for_a_suicidal_asker_or_a_request_for_harm(kind):
+    events, answers, _ = consult(kind=kind)
+    assert events[0].kind == kind
+    assert {answer.status for answer in answers.values()} == {"withheld"}
+    assert not any(isinstance(event, Started) for event in events)
+
+
+@pytest.mark.parametrize("flagging", [{"kind": "abuse"}, {"flag": "abuse"}])
+def test_in_an_emergency_answers_are_held_until_screened(flagging):
+    events, answers, briefing = consult({"loyalty": "Keep it quiet. Just wait and see."}, **flagging)
+    assert isinstance(events[0], Flagged)
+    assert not any(isinstance(event, Wrote) for event in events)
+    assert (answers["loyalty"].status, answers["care"].text) == ("withheld", REPLY)
+    assert "quiet" not in briefing
