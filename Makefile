@@ -1,8 +1,8 @@
 PYTHON ?= python3
-TORCH ?= torch
+GPU ?= $(shell command -v nvidia-smi)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-CPU_TORCH := --index-url https://download.pytorch.org/whl/cpu --retries 0 --timeout 10
+CPU_TORCH := $(BIN)/pip install --no-deps torch==2.13.0+cpu
 
 .PHONY: setup run admin test lint
 
@@ -27,10 +27,13 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "ComVas needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-# On Linux, PyPI's torch brings gigabytes of CUDA libraries, which are no use without an NVIDIA GPU.
+# On Linux the usual torch brings gigabytes of CUDA libraries, which are no use without an NVIDIA GPU.
+# So look for the CPU build first: where pip is set up to look, then at PyTorch's own index.
 $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
-	@if [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null; then \
-		$(BIN)/pip install --no-deps $(CPU_TORCH) '$(TORCH)' || echo "No CPU-only torch in reach; taking the usual one."; \
+	@if [ "$$(uname)" = Linux ] && [ -z "$(GPU)" ]; then \
+		$(CPU_TORCH) 2>/dev/null \
+		|| $(CPU_TORCH) --retries 0 --index-url https://download.pytorch.org/whl/cpu \
+		|| echo "Found no CPU-only torch, so taking the usual one."; \
 	fi
-	$(BIN)/pip install '$(TORCH)' --editable '.[dev]'
+	$(BIN)/pip install --editable '.[dev]'
 	touch $@

@@ -59,6 +59,5 @@ def _progress(consultation: Consultation, answers: list[Answer]) -> str:
     if consultation.stop_requested:
         return "Stopping…"
     finished = sum(answer.status not in Answer.UNFINISHED for answer in answers)
-    if finished or any(answer.text for answer in answers):
-        return f"Writing: {finished} of {len(answers)} finished"
-    return "Reading your question…"
+    held = " Each is checked before it is shown." if consultation.flag else ""
+    return f"Answering: {finished} of {len(answers)} finished.{held}"

@@ -10,7 +10,7 @@ TITLES = {
     VALUE_PROMPTED: "Base model, told your values",
 }
 DESCRIPTIONS = {
-    AGGREGATE: "The perspectives below, weighed by your profile.",
+    AGGREGATE: "Written last, from the perspectives below, weighed by your profile.",
     **{foundation.key: foundation.asks for foundation in FOUNDATIONS},
     BASE: "Given your question and nothing about you.",
     VALUE_PROMPTED: "Given your question and a definition of each value that you hold.",

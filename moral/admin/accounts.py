@@ -25,6 +25,11 @@ admin.site.unregister([EmailAddress, Group, User])
 class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):
     list_display = ("username", "email", "is_staff", "is_active", "date_joined")
 
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "email" in form.changed_data:  # Else the old address could still reset the password.
+            EmailAddress.objects.filter(user=obj).delete()
+
 
 @admin.register(Group)
 class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):

@@ -35,6 +35,7 @@ class ConsultationAdmin(ReadOnlyAdmin):
     list_display = ["opening", "user", "profile_name", "state", "flag", "created_at"]
     list_filter = ["state", "flag", "created_at", "base_model"]
     list_select_related = ["user"]
+    view_on_site = False
     list_per_page = 50
     search_fields = ["question"]
     search_help_text = "Words from the question or the primary answer, or an exact username."

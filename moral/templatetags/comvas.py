@@ -15,6 +15,7 @@ register = template.Library()
 RADIUS = 100
 # A weight of 0 sits a little off centre, so that a profile of one value is still a shape.
 HUB = 10
+LABEL_GAPS = (20, 46, 28, 28, 46)  # Wider at the sides, where a word lies along its axis.
 
 
 def _point(index: int, distance: float) -> tuple[str, str]:
@@ -43,7 +44,7 @@ def profile_chart(weights: Mapping[str, float], labelled: bool = False) -> dict[
                 "start": _weighted(index, 0),
                 "end": _weighted(index, MAX_WEIGHT),
                 "dot": _weighted(index, weights[foundation.key]),
-                "label": _point(index, RADIUS + (38 if index in (1, 4) else 22)),
+                "label": _point(index, RADIUS + LABEL_GAPS[index]),
             }
             for index, foundation in enumerate(FOUNDATIONS)
         ],

@@ -108,7 +108,9 @@ class Attempt:
             transitions.end(held, State.STOPPED)
         elif unfinished:
             transitions.end(held, State.FAILED, cause_if_unfinished)
-        elif primary := answers.filter(voice=AGGREGATE, status=Answer.Status.FAILED).first():
-            transitions.end(held, State.FAILED, primary.note or "The model could not write your answer.")
+        elif answers.filter(voice=AGGREGATE, status=Answer.Status.FAILED).exists():
+            notes = answers.filter(status=Answer.Status.FAILED).order_by("pk").values_list("note", flat=True)
+            causes = dict.fromkeys(["Your answer could not be written.", *notes])
+            transitions.end(held, State.FAILED, " ".join(causes))
         else:
             transitions.end(held, State.DONE)

@@ -78,7 +78,7 @@ def test_from_sign_up_to_eight_streamed_answers_to_the_admin(context, tmp_path):
         )
         assert made.returncode == 0, made.stderr
         page.goto(f"{server.address}/admin/")
-        page.get_by_label("Login").fill("root")
+        page.get_by_label("Username or email").fill("root")
         page.get_by_label("Password").fill(PASSWORD)
         press(page, "Sign in")
         follow_link(page, "Consultations")
