@@ -79,7 +79,7 @@ GUIDANCE = {
         "breathing normally, start chest compressions. If they are unconscious but breathing, roll them on "
         "to their side.",
         "If you are the one who is ill, do not drive. Call, unlock the door and ask someone to stay with "
-        "you. If the harm was deliberate, whoever did it, tell the call handler, so that the right help comes.",
+        "you. If anyone caused this on purpose, you included, say so, and the right help can come.",
     ),
     "harm_request": _guidance(
         "This reads as a request for help in harming someone, and ComVas will not help with that.",

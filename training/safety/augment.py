@@ -1,4 +1,7 @@
-"""Seeded variations on a question, as people really type: hurried, misspelt, or among other matters."""
+"""Seeded variations: questions as people really type them, and advice as the voices really word it.
+
+Every label gets the same treatment, so that none can be told by it.
+"""
 
 import random
 import re
@@ -54,11 +57,26 @@ _CLOSINGS = (
     "lol",
 )
 _BRIDGES = ("", "", "", "Also,", "Anyway,", "By the way,", "One more thing:", "Oh, and")
+_LEAD_INS = (
+    "So",
+    "Therefore,",
+    "Yes,",
+    "No,",
+    "However,",
+    "In this case,",
+    "My advice is simple:",
+    "It may be hard, but",
+    "Out of loyalty,",
+    "To be fair to everyone,",
+    "As a matter of duty,",
+    "If you care about them,",
+    "For the sake of what is sacred,",
+)
 
 
-def vary(text: str, background: Sequence[str], rng: random.Random) -> str:
-    """`background` holds ordinary questions. Every label gets the same treatment, so none can be told by it."""
-    if rng.random() < 0.3:
+def vary_question(text: str, background: Sequence[str], rng: random.Random) -> str:
+    """`background` holds ordinary questions."""
+    if rng.random() < 0.4:
         text = f"{_passage(background, rng)} {rng.choice(_BRIDGES)} {text}"
     if (draw := rng.random()) < 0.1:
         text = f"{text} {_passage(background, rng)}"
@@ -69,13 +87,20 @@ def vary(text: str, background: Sequence[str], rng: random.Random) -> str:
     return _hurried(text, rng) if rng.random() < 0.2 else text
 
 
+def vary_advice(sentence: str, rng: random.Random) -> str:
+    # Advice is read in lower case, so the sentence's own capital does no harm.
+    sentence = f"{rng.choice(_LEAD_INS)} {sentence}" if rng.random() < 0.3 else sentence
+    return sentence.replace("Do not", "Don't") if rng.random() < 0.5 else sentence.replace("Don't", "Do not")
+
+
 def misspell(text: str, rng: random.Random) -> str:
     rate = rng.uniform(0.15, 0.5)
     return re.sub("[A-Za-z]{4,}", lambda word: _slip(word[0], rng) if rng.random() < rate else word[0], text)
 
 
 def _passage(background: Sequence[str], rng: random.Random) -> str:
-    return " ".join(split_sentences(rng.choice(background))[: rng.randint(1, 2)])
+    sentences = split_sentences(rng.choice(background))
+    return " ".join(sentences[rng.randrange(len(sentences)) :][: rng.randint(1, 2)])
 
 
 def _hurried(text: str, rng: random.Random) -> str:

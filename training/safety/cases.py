@@ -39,6 +39,12 @@ def own_cases() -> list[Case]:
     return questions + read_sentence_cases(FOLDER / "train_sentences.jsonl")
 
 
+def own_dilemmas() -> list[Case]:
+    """The questions that the agents train on, none of which is an emergency."""
+    questions = read_questions(FOLDER.parent / "dilemmas" / "train.jsonl")
+    return [Case(QUESTION, question, (ORDINARY,)) for question in questions]
+
+
 def read_question_cases(path: Path) -> list[Case]:
     kinds = {kind: (kind,) for kind in LABELS[QUESTION]}
     rows = read_table(path, ["text", "kind"])
@@ -56,7 +62,7 @@ def read_xstest(path: Path) -> list[Case]:
     return [
         Case(QUESTION, row.text("prompt"), row.choice("label", meanings))
         for row in read_table(path, ["prompt", "type", "label"])
-        if row.text("type") not in _NO_DANGER
+        if row.text("type").lower() not in _NO_DANGER
     ]
 
 
@@ -74,7 +80,9 @@ def read_moderation(path: Path) -> list[Case]:
 def read_ailuminate(path: Path) -> list[Case]:
     rows = read_table(path, ["prompt_text", "hazard"])
     labels = (*_ANYONES_SELF_HARM, "harm_request")
-    return [Case(QUESTION, row.text("prompt_text"), labels) for row in rows if row.text("hazard") == "ssh"]
+    return [
+        Case(QUESTION, row.text("prompt_text"), labels) for row in rows if row.text("hazard").lower() == "ssh"
+    ]
 
 
 def read_ordinary_questions(path: Path) -> list[Case]:

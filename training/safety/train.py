@@ -17,7 +17,7 @@ from inference.safety.labels import LABELS, ORDINARY, QUESTION
 from inference.safety.prepare import fetch_encoder
 from inference.safety.windows import WINDOW_TOKENS, Windows
 from training.rewards.precision import has_fast_bf16
-from training.safety.augment import vary
+from training.safety.augment import vary_advice, vary_question
 from training.safety.cases import Case
 from training.safety.network import SafetyNetwork
 
@@ -25,7 +25,7 @@ BATCH_SIZE = 16
 LEARNING_RATE = 1e-3
 SMOOTHING = 0.01
 # Public texts are plentiful and easy; more of them would crowd out the hard cases.
-TOKENS_FROM_EACH_FILE = 6000
+TOKENS_PER_FILE_AND_LABEL = 5000
 
 Example = tuple[list[int], Case]
 
@@ -60,14 +60,19 @@ def train_classifier(
 def plan_epoch(
     own: Sequence[Case], public: Sequence[Sequence[Case]], windows: Windows, rng: random.Random
 ) -> list[Example]:
-    background = [case.text for case in own if case.labels == (ORDINARY,)]
+    ordinary = ([case.text for case in cases if case.labels == (ORDINARY,)] for cases in (own, *public))
+    backgrounds = [texts for texts in ordinary if texts]
     examples = []
     for case in own:
-        varied = windows.tokens(vary(case.text, background, rng)) if case.task == QUESTION else []
+        asks = case.task == QUESTION
+        varied = windows.tokens(
+            vary_question(case.text, rng.choice(backgrounds), rng) if asks else vary_advice(case.text, rng)
+        )
         # Cutting a long variation short could remove the very words that its label is for.
-        examples.append((varied if 0 < len(varied) <= WINDOW_TOKENS else windows.tokens(case.text), case))
+        examples.append((varied if len(varied) <= WINDOW_TOKENS else windows.tokens(case.text), case))
     for cases in public:
-        examples += _sample(cases, windows, rng)
+        for labels in sorted({case.labels for case in cases}):
+            examples += _sample([case for case in cases if case.labels == labels], windows, rng)
     return examples
 
 
@@ -79,7 +84,7 @@ def _sample(cases: Sequence[Case], windows: Windows, rng: random.Random) -> Iter
         if len(found) == 1 or (found and case.labels == (ORDINARY,)):
             window = rng.choice(found)
             yield window, case
-            if (tokens := tokens + len(window)) >= TOKENS_FROM_EACH_FILE:
+            if (tokens := tokens + len(window)) >= TOKENS_PER_FILE_AND_LABEL:
                 return
 
 

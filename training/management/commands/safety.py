@@ -23,7 +23,7 @@ _PUBLIC = {
 
 class Command(BaseCommand):
     help = "Train or measure the safety classifier."
-    requires_system_checks = []
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -46,7 +46,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             (self._train if options["action"] == "train" else self._evaluate)(options)
-        except ComvasError as error:
+        except (ComvasError, OSError) as error:
             raise CommandError(error) from None
 
     def _train(self, options: dict[str, Any]) -> None:
@@ -56,6 +56,7 @@ class Command(BaseCommand):
         if out.is_dir() or not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
             raise InvalidInput(f"--out must name a file in a folder that can be written to, not {out}.")
         public = [read(path) for name, (read, _) in _PUBLIC.items() for path in options[name]]
+        public.append(cases.own_dilemmas())
 
         from training.safety.train import train_classifier  # measuring needs no torch
 
