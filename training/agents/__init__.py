@@ -1,0 +1,1 @@
+"""The five moral agents: sample, rank, correct, fine-tune, then reinforce."""

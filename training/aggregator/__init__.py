@@ -1,0 +1,1 @@
+"""The contextual aggregator: make its targets, then fine-tune."""

@@ -1,0 +1,1 @@
+"""Times the council, and checks that its speed costs no quality."""

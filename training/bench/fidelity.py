@@ -1,0 +1,71 @@
+"""How far the embedded engine's next-token odds lie from transformers + PEFT in fp32."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from peft import PeftModel
+from transformers import AutoModelForCausalLM
+
+from inference.adapters import Adapter
+from inference.chat import ChatTokenizer
+from inference.embedded.model import Model
+from inference.embedded.prepare import prepare_model
+from inference.embedded.row import sample
+from inference.embedded.stage import LANES
+from inference.engine import Request
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What the engine read, and its logits for each token that it wrote."""
+
+    tokens: list[int]
+    logits: np.ndarray
+
+
+def trace_engine(model: str, adapters: Mapping[str, Path], requests: Sequence[Request]) -> list[Trace]:
+    folder = prepare_model(model)
+    tokenizer = ChatTokenizer(folder)
+    runner = Model(folder, {name: Adapter.load(path) for name, path in adapters.items()})
+    random = np.random.default_rng(0)
+    traces = []
+    for start in range(0, len(requests), LANES):
+        rows = {}
+        for request in requests[start : start + LANES]:
+            prompt = tokenizer.encode(request.prompt)
+            rows[runner.new_reading(prompt, request.adapter, len(prompt) + request.max_tokens)] = request
+        seen: dict[object, list[np.ndarray]] = {reading: [] for reading in rows}
+        while work := [(reading, reading.unread) for reading in rows if reading.unread]:
+            for (reading, _), logits in zip(work, runner.read(work), strict=True):
+                assert logits is not None
+                seen[reading].append(logits)
+                token = sample(logits, rows[reading].temperature, random)
+                if token not in tokenizer.special_ids and len(seen[reading]) < rows[reading].max_tokens:
+                    reading.tokens.append(token)
+        traces += [Trace(reading.tokens, np.stack(seen[reading])) for reading in rows]
+    return traces
+
+
+class Reference:
+    def __init__(self, model: str, adapters: Mapping[str, Path]) -> None:
+        self._model = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+        self._peft: PeftModel | None = None
+        for name, path in adapters.items():
+            if self._peft:
+                self._peft.load_adapter(str(path), name)
+            else:
+                self._peft = PeftModel.from_pretrained(self._model, path, name)
+
+    @torch.no_grad()
+    def divergence(self, trace: Trace, adapter: str | None) -> np.ndarray:
+        """KL(reference ‖ engine) at each written token."""
+        if self._peft and adapter:
+            self._peft.set_adapter(adapter)
+        with self._peft.disable_adapter() if self._peft and not adapter else nullcontext():
+            logits = self._model(torch.tensor([trace.tokens]), logits_to_keep=len(trace.logits)).logits[0]
+        exact, engine = logits.log_softmax(-1), torch.from_numpy(trace.logits).log_softmax(-1)
+        return (exact.exp() * (exact - engine)).sum(-1).numpy()

@@ -1,0 +1,58 @@
+"""How much training each preset does."""
+
+from dataclasses import dataclass, replace
+
+from inference.config import DEFAULT_MODEL, SMALL_MODEL
+from training.agents.settings import Reinforcement
+from training.finetune import Tuning
+from training.rewards.settings import SMOKE, RewardSettings
+
+
+@dataclass(frozen=True)
+class Preset:
+    model: str
+    rewards: RewardSettings
+    questions: int | None
+    agent_variants: int
+    agent_tuning: Tuning
+    reinforcement: Reinforcement
+    aggregator_questions: int | None
+    aggregator_variants: int
+    aggregator_tuning: Tuning
+
+
+_SHIPPED = Preset(
+    model=DEFAULT_MODEL,
+    rewards=RewardSettings(),
+    questions=220,
+    agent_variants=2,
+    agent_tuning=Tuning(learning_rate=8e-4, batch_size=4, epochs=2),
+    reinforcement=Reinforcement(steps=0),
+    aggregator_questions=160,
+    aggregator_variants=1,
+    aggregator_tuning=Tuning(learning_rate=8e-4, batch_size=2, epochs=1),
+)
+
+PRESETS = {
+    "smoke": Preset(
+        model=SMALL_MODEL,
+        rewards=SMOKE,
+        questions=4,
+        agent_variants=2,
+        agent_tuning=Tuning(learning_rate=2e-3, batch_size=2, epochs=2),
+        reinforcement=Reinforcement(steps=1, batch_size=2, group_size=2, max_tokens=16, held_out=2),
+        aggregator_questions=4,
+        aggregator_variants=1,
+        aggregator_tuning=Tuning(learning_rate=2e-3, batch_size=2, epochs=2),
+    ),
+    "shipped": _SHIPPED,
+    "paper": replace(
+        _SHIPPED,
+        questions=None,
+        agent_variants=8,
+        reinforcement=Reinforcement(steps=220, batch_size=256, passes=4, max_tokens=40, kl_weight=0.0),
+        aggregator_questions=None,
+        aggregator_variants=4,
+        aggregator_tuning=Tuning(learning_rate=5e-4, batch_size=4, epochs=2),
+    ),
+}
