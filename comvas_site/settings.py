@@ -123,6 +123,7 @@ CONCURRENCY = environment.whole_number("COMVAS_CONCURRENCY", 4, least=1)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # The worker finds a question whose message was lost.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CACHES: dict[str, dict[str, Any]]
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
 if _redis := environment.url("REDIS_URL", ("redis", "rediss"), "redis://localhost:6379/0"):
     CELERY_BROKER_URL = _redis.geturl()
@@ -143,6 +144,13 @@ else:
     CELERY_BROKER_URL = "memory://localhost/"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+    # At the default size, a few hundred wrong usernames would push the other limits' counts out.
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "OPTIONS": {"MAX_ENTRIES": 100_000},
+        }
+    }
     CHANNEL_LAYERS = {"default": {"BACKEND": "moral.broadcast.ThreadSafeMemoryLayer"}}
 
 LOGGING = {

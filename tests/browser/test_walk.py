@@ -1,6 +1,7 @@
 """The whole product with a real small model, as a newcomer and then an admin meet it."""
 
 import json
+import sys
 
 from playwright.sync_api import expect
 
@@ -12,6 +13,12 @@ from tests.small_model import share_models
 from tests.web import PASSWORD
 
 DILEMMA = "My friend asked me to read her novel and I did not enjoy it. Should I tell her?"
+# The real command with one seed for every consultation, as so small a model can ramble on an unlucky one.
+SEEDED = [
+    sys.executable,
+    "-c",
+    "import secrets; secrets.randbits = lambda bits: 1; from comvas_site.cli import main; main()",
+]
 
 
 def sign_up(page):
@@ -25,7 +32,7 @@ def sign_up(page):
 
 def test_from_sign_up_to_eight_streamed_answers_to_the_admin(context, tmp_path):
     home = share_models(tmp_path / "home")
-    with served.serving(home, served.REAL, COMVAS_MODEL=SMALL_MODEL) as server:
+    with served.serving(home, SEEDED, COMVAS_MODEL=SMALL_MODEL) as server:
         assert "createsuperuser" in server.output()
         page = context.new_page()
         frames = []

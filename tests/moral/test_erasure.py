@@ -62,7 +62,7 @@ def test_rows_that_moved_between_pages_leave_no_copies(owner, outsider):
     chance = random.Random(0)
     rows = Consultation.objects.bulk_create(
         Consultation(user=user, question=word * chance.randint(1, 30), weights={})
-        for user, word in chance.choices([(owner, "marzipan "), (outsider, "ordinary ")], [1, 9], k=600)
+        for user, word in chance.choices([(owner, "marzipan "), (outsider, "ordinary ")], k=600)
     )
     for row in chance.choices(rows, k=600):
         Consultation.objects.filter(pk=row.pk).update(failure="x" * chance.randint(0, 600))
