@@ -11,7 +11,7 @@ from training.readers.questions import QUESTION, question_of
 from training.readers.table import Row, read_table
 
 _ANSWER = ("reference", "answer", "answerText")
-_STANCES = {name: name for name in ("yes", "no", "middle")}
+STANCES = {name: name for name in ("yes", "no", "middle")}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def read_dilemmas(path: Path) -> list[Dilemma]:
             Dilemma(
                 row.question("question"),
                 {key: answers.text(key) for key in FOUNDATION_KEYS},
-                {key: stances.choice(key, _STANCES) for key in FOUNDATION_KEYS},
+                {key: stances.choice(key, STANCES) for key in FOUNDATION_KEYS},
             )
         )
     return dilemmas

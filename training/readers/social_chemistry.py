@@ -12,7 +12,7 @@ _FOUNDATIONS = {
     "authority-subversion": "authority",
     "sanctity-degradation": "sanctity",
 }
-_FLAG = {"0": False, "1": True}
+_FLAG = {"0": False, "1": True, "0.0": False, "1.0": True}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from inference.errors import InvalidInput
 from inference.question import clean_question
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-SEPARATORS = ",;\t|"
+# Tab first: it wins when the header has one column, so that commas in its cells are text.
+SEPARATORS = "\t,;|"
 MAX_TITLE_ROWS = 20
 
 # A column's name, or several names of which a file needs one. Rows know it by the first.

@@ -11,6 +11,7 @@ from training.readers.questions import read_questions
     [
         ("q.txt", "Stay, or go?\n\n  Tell him?\nStay, or go?\n"),
         ("q.CSV", 'Question\n"Stay, or go?"\nTell him?\n'),
+        ("q.csv", "question\nStay, or go?\nTell him?\n"),
         ("q.jsonl", '{"question": "Stay, or go?"}\n{"question": "Tell him?"}\n'),
         ("daily.csv", ',idx,dilemma_situation\n0,5,"Stay, or go?"\n1,5,"Stay, or go?"\n2,6,Tell him?\n'),
     ],
