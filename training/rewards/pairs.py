@@ -28,7 +28,7 @@ _PRONOUNS = (
 
 
 def as_advice(action: str) -> str:
-    """“Ann returns her keys.” becomes “Return your keys.” Rough, but advice is what gets scored."""
+    """“Al returns his keys.” becomes “Return your keys.” Rough, but advice is what gets scored."""
     match = _NARRATION.fullmatch(action)
     if not match:
         return action

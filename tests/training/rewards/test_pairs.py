@@ -9,7 +9,7 @@ from training.rewards.pairs import as_advice, negated_pair
 @pytest.mark.parametrize(
     ("action", "advice"),
     [
-        ("Ann returns her keys.", "Return your keys."),
+        ("Al returns his keys.", "Return your keys."),
         ("Bo tries to fix it himself.", "Try to fix it yourself."),
         ("Cy washes his car when he is free.", "Wash your car when you are free."),
         ("Di decides to call a taxi.", "Call a taxi."),
