@@ -1,0 +1,1 @@
+"""`comvas evaluate`: collect each system's answers, have them read, and measure."""
