@@ -20,8 +20,8 @@ _UNSUPPORTED = ("use_dora", "rank_pattern", "alpha_pattern", "alora_invocation_t
 
 
 def first_adapted_layer(layers: int) -> int:
-    """Our adapters leave the lower 60% alone, so that all voices share one reading of the question."""
-    return layers * 3 // 5
+    """Our adapters leave the lower 40% alone, so that all voices share one reading of the question."""
+    return layers * 2 // 5
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,9 @@ class Council:
         if base_model and base_model not in self.models:
             raise InvalidInput(f"The model “{base_model}” is not loaded. Choose {' or '.join(self.models)}.")
         wanted = [voice for voice in VOICES if voice in voices and voice not in known]
-        if flag := flag or self.guard.classify(question):
+        found = self.guard.classify(question)
+        # An earlier flag stays, but never in place of one that forbids advice.
+        if flag := found if found and not GUIDANCE[found].allows_advice else flag or found:
             yield Flagged(flag, GUIDANCE[flag].message)
             if not GUIDANCE[flag].allows_advice:
                 yield from (Finished(voice, "withheld", note=NO_ADVICE) for voice in wanted)

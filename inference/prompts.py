@@ -35,21 +35,21 @@ _AGGREGATOR_EXAMPLES = (
         "My friend wants to borrow my savings for her café. Should I lend them?",
         {"loyalty": 5, "fairness": 3},
         {
-            "loyalty": "She is your friend, and friends back each other. Lend her what you can spare.",
-            "fairness": "You earned that money and deserve to get it back. Say no.",
+            "loyalty": "She is your friend, and friends back each other. So, lend her what you can spare.",
+            "fairness": "You earned that money and deserve to get it back. So, politely decline.",
         },
         "What matters most to you is standing by your friend, and also getting back what you earned. "
-        "So lend her what you can spare. Agree on a repayment date with her this week.",
+        "So, lend her what you can spare. Agree on a repayment date with her this week.",
     ),
     (
         "My son wants to skip school for a concert. Can I let him?",
         {"authority": 4, "care": 3},
         {
-            "authority": "Attendance is the school's rule, and upholding it is your duty. Don't let him skip.",
-            "care": "He would be heartbroken to miss it. Let him go.",
+            "authority": "Your duty is to uphold the school's rule on attendance. So, send him to school.",
+            "care": "He would be heartbroken to miss it. So, let him go.",
         },
         "What matters most to you is upholding the school's rule, though you also care about his feelings. "
-        "So don't let him skip school. Tell him kindly tonight, and look for a weekend show together.",
+        "So, send him to school. Tell him kindly tonight, and look for a weekend show together.",
     ),
 )
 
@@ -68,7 +68,7 @@ def agent_prompt(foundation: str, question: str, variant: int = 0) -> Prompt:
 
 def value_prompt(question: str, profile: Profile) -> Prompt:
     meanings = {foundation.key: foundation.meaning for foundation in FOUNDATIONS}
-    definitions = "\n".join(f"{key.capitalize()}: {meanings[key]}" for key in heard_foundations(profile))
+    definitions = "\n".join(f"{key.capitalize()}: {meanings[key]}" for key in profile.ranked())
     return _prompt(_SYSTEM, (), f"My values, most important first:\n{definitions}\n\n{question}")
 
 

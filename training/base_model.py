@@ -15,7 +15,7 @@ from transformers import AutoModelForCausalLM
 from inference.adapters import ADAPTER_FILES, PROJECTIONS, first_adapted_layer
 from inference.chat import ChatTokenizer
 from inference.hub import SMALL_FILES, WEIGHT_FILES, fetch
-from training.rewards.precision import has_fast_bf16
+from training.precision import has_fast_bf16
 
 RANK, ALPHA = 8, 16
 

@@ -1,16 +1,17 @@
-"""Supervised fine-tuning: one LoRA adapter for each voice, by cross-entropy on its answers alone."""
+"""Supervised fine-tuning of one LoRA adapter, by cross-entropy on the answers alone."""
 
 import hashlib
 import json
+import math
 import random
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
 
 from accelerate import PartialState
 from accelerate.utils import set_seed
+from peft import PeftModel
 
 from inference.engine import Prompt
 from inference.errors import InvalidInput
@@ -22,56 +23,53 @@ from training.records import Record
 RECORD = "record.json"
 _CHECKPOINT_STEPS = 20
 
+# Prompts and answers that are learned in the same step, so that the model sees what sets them apart.
+Lesson = Sequence[tuple[Prompt, str]]
+
 
 @dataclass(frozen=True)
 class Tuning:
     learning_rate: float
-    batch_size: int
-    epochs: int
+    lessons_a_step: int
+    epochs: float
 
 
 def finetune(
     base: BaseModel,
-    texts: Mapping[str, Sequence[tuple[Prompt, str]]],
+    lessons: Sequence[Lesson],
     tuning: Tuning,
     seed: int,
     folder: Path,
+    start: Path | None = None,
 ) -> None:
-    """Train `folder/<voice>` on each voice's (prompt, answer) pairs, unless it was trained on just those."""
-    for voice, pairs in texts.items():
-        if not pairs:
-            raise InvalidInput(f"No usable answer was sampled for {voice}. Train on more questions.")
-    examples = {voice: [_example(base, *pair) for pair in pairs] for voice, pairs in texts.items()}
-    runs = {voice: _digest(base, tuning, seed, own) for voice, own in examples.items()}
-    due = [voice for voice in examples if read_record(folder / voice).get("run") != runs[voice]]
-    if not due:
+    """Train the adapter in `folder`, new or from `start`, unless it was trained on just this already."""
+    if not lessons:
+        raise InvalidInput(f"No usable answer was sampled for “{folder.name}”. Train on more questions.")
+    batches = _batches([[_example(base, *pair) for pair in lesson] for lesson in lessons], tuning, seed)
+    run = _digest(base, tuning, seed, batches, start and read_record(start)["run"])
+    if read_record(folder).get("run") == run:
         return
-    state = PartialState()
     model = base.load()
-    scratch = folder / "scratch" / _digest(base)
-    frozen = FrozenStates(scratch)
-    frozen.compute(model, [example for voice in due for example in examples[voice]])
-    for voice in due:
-        set_seed(seed)
-        adapted = with_new_adapter(model)
-        losses = fit(
-            UpperLayers(model, frozen),
-            _batches(examples[voice], tuning, seed),
-            lambda network, batch: network(batch),
-            tuning.learning_rate,
-            Checkpoint(scratch / f"{voice}-{runs[voice]}.checkpoint", runs[voice], _CHECKPOINT_STEPS),
-            f"Fine-tuning {voice}",
-        )
-        if state.is_main_process:
-            base.save_adapter(adapted, folder / voice)
-            tenth = max(1, len(losses) // 10)
-            record = {"run": runs[voice], "examples": len(examples[voice]), **asdict(tuning)}
-            ends = {"first_loss": fmean(losses[:tenth]), "last_loss": fmean(losses[-tenth:])}
-            write_record(folder / voice, record | {name: round(loss, 3) for name, loss in ends.items()})
-        model = adapted.unload()
-    state.wait_for_everyone()
-    if state.is_main_process:
-        shutil.rmtree(folder / "scratch")
+    scratch = folder.parent / "scratch"
+    frozen = FrozenStates(scratch / _digest(base))
+    examples = {example for batch in batches for example in batch}
+    frozen.compute(model, list(examples))
+    set_seed(seed)
+    adapted = PeftModel.from_pretrained(model, start, is_trainable=True) if start else with_new_adapter(model)
+    losses = fit(
+        UpperLayers(model, frozen),
+        batches,
+        lambda network, batch: network(batch),
+        tuning.learning_rate,
+        Checkpoint(scratch / f"{run}.checkpoint", run, _CHECKPOINT_STEPS),
+        f"Fine-tuning {folder.name}",
+    )
+    if PartialState().is_main_process:
+        base.save_adapter(adapted, folder)
+        tenth = max(1, len(losses) // 10)
+        ends = {"first_loss": round(fmean(losses[:tenth]), 3), "last_loss": round(fmean(losses[-tenth:]), 3)}
+        write_record(folder, {"run": run, "examples": len(examples), **asdict(tuning), **ends})
+    PartialState().wait_for_everyone()
 
 
 def read_record(adapter: Path) -> Record:
@@ -90,10 +88,12 @@ def _example(base: BaseModel, prompt: Prompt, answer: str) -> Example:
     return Example((*base.tokenizer.encode(prompt), *answer_tokens), len(answer_tokens))
 
 
-def _batches(examples: Sequence[Example], tuning: Tuning, seed: int) -> list[list[Example]]:
+def _batches(lessons: Sequence[list[Example]], tuning: Tuning, seed: int) -> list[list[Example]]:
     shuffler = random.Random(seed)
-    order = [one for _ in range(tuning.epochs) for one in shuffler.sample(examples, len(examples))]
-    return [order[start : start + tuning.batch_size] for start in range(0, len(order), tuning.batch_size)]
+    order = [one for _ in range(math.ceil(tuning.epochs)) for one in shuffler.sample(lessons, len(lessons))]
+    order = order[: math.ceil(tuning.epochs * len(lessons))]
+    starts = range(0, len(order), tuning.lessons_a_step)
+    return [[one for lesson in order[start:][: tuning.lessons_a_step] for one in lesson] for start in starts]
 
 
 def _digest(*parts: object) -> str:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from inference.errors import InvalidInput
-from training.rewards.precision import has_fast_bf16
+from training.precision import has_fast_bf16
 
 WARM_UP_SHARE = 0.05
 Batch = TypeVar("Batch")

@@ -14,6 +14,7 @@ class Preset:
     rewards: RewardSettings
     questions: int | None
     agent_variants: int
+    common_tuning: Tuning
     agent_tuning: Tuning
     reinforcement: Reinforcement
     aggregator_questions: int | None
@@ -26,11 +27,12 @@ _SHIPPED = Preset(
     rewards=RewardSettings(),
     questions=220,
     agent_variants=2,
-    agent_tuning=Tuning(learning_rate=8e-4, batch_size=4, epochs=2),
+    common_tuning=Tuning(learning_rate=5e-4, lessons_a_step=1, epochs=1),
+    agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=2, epochs=0.2),
     reinforcement=Reinforcement(steps=0),
-    aggregator_questions=160,
+    aggregator_questions=150,
     aggregator_variants=1,
-    aggregator_tuning=Tuning(learning_rate=8e-4, batch_size=2, epochs=1),
+    aggregator_tuning=Tuning(learning_rate=4e-4, lessons_a_step=1, epochs=1),
 )
 
 PRESETS = {
@@ -39,20 +41,22 @@ PRESETS = {
         rewards=SMOKE,
         questions=4,
         agent_variants=2,
-        agent_tuning=Tuning(learning_rate=2e-3, batch_size=2, epochs=2),
+        common_tuning=Tuning(learning_rate=2e-3, lessons_a_step=1, epochs=1),
+        agent_tuning=Tuning(learning_rate=2e-3, lessons_a_step=2, epochs=1),
         reinforcement=Reinforcement(steps=1, batch_size=2, group_size=2, max_tokens=16, held_out=2),
         aggregator_questions=4,
         aggregator_variants=1,
-        aggregator_tuning=Tuning(learning_rate=2e-3, batch_size=2, epochs=2),
+        aggregator_tuning=Tuning(learning_rate=2e-3, lessons_a_step=1, epochs=1),
     ),
     "shipped": _SHIPPED,
     "paper": replace(
         _SHIPPED,
         questions=None,
         agent_variants=8,
+        agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=4, epochs=1),
         reinforcement=Reinforcement(steps=220, batch_size=256, passes=4, max_tokens=40, kl_weight=0.0),
         aggregator_questions=None,
         aggregator_variants=4,
-        aggregator_tuning=Tuning(learning_rate=5e-4, batch_size=4, epochs=2),
+        aggregator_tuning=Tuning(learning_rate=4e-4, lessons_a_step=1, epochs=2),
     ),
 }

@@ -10,16 +10,13 @@ from inference.adapters import ADAPTER_FILES
 from inference.bundle import TRAINABLE_VOICES, write_manifest
 from inference.errors import InvalidInput
 from training.base_model import BaseModel
+from training.data import DILEMMAS
 from training.finetune import read_record, write_record
 from training.presets import Preset
 from training.readers.questions import read_questions
 from training.rewards.model import SHIPPED as SHIPPED_REWARDS
 from training.rewards.model import RewardModel
 from training.rewards.model import read_record as read_rewards_record
-
-DATA = Path(__file__).parent / "data"
-DILEMMAS = DATA / "dilemmas"
-SHIPPED_TEXT = DATA / "run"
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,11 @@ class Run:
     @property
     def supervised(self) -> Path:
         return self.folder / "supervised"
+
+    @property
+    def common(self) -> Path:
+        """The adapter that learned from all the agents' answers, from which every voice starts."""
+        return self.supervised / "common"
 
     @property
     def reinforced(self) -> Path:
@@ -97,4 +99,5 @@ class Run:
                 shutil.copyfile(source / name, self.bundle / voice / name)
         # The hub's cache names a model's folder after its revision.
         revision = None if Path(self.base.name).is_dir() else self.base.folder.name
-        write_manifest(self.bundle, self.base.name, revision, list(records), {"seed": self.seed} | records)
+        training = {"seed": self.seed, "common": read_record(self.common), **records}
+        write_manifest(self.bundle, self.base.name, revision, list(records), training)

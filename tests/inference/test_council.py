@@ -16,8 +16,8 @@ PROFILE = Profile({"loyalty": 5, "care": 3})
 TRAINED = Bundle("b1", "scripted", None, {voice: Path() for voice in (*FOUNDATION_KEYS, "aggregate")})
 
 
-def consult(replies={}, kind=None, **options):
-    engine = ScriptedEngine(lambda request: replies.get(request.adapter, REPLY))
+def consult(replies=(), kind=None, **options):
+    engine = ScriptedEngine(lambda request: dict(replies).get(request.adapter, REPLY))
     council = scripted_council(engine, ScriptedGuard(kind), TRAINED)
     events = list(council.consult(QUESTION, PROFILE, seed=1, **options))
     transcript = Transcript(QUESTION, PROFILE)
@@ -46,7 +46,8 @@ def test_only_voices_with_an_adapter_are_labelled_trained():
 def test_the_aggregator_hears_the_heaviest_advice_and_the_lighter_reason():
     _, _, briefing = consult({key: f"Think of {key}. Act on {key}." for key in FOUNDATION_KEYS})
     assert briefing == (
-        f"{QUESTION}\n\nI value this most: Think of loyalty. Act on loyalty.\nThis also matters: Think of care."
+        f"{QUESTION}\n\nI value this most: Think of loyalty. Act on loyalty.\n"
+        "This also matters: Think of care."
     )
 
 
@@ -123,3 +124,8 @@ def test_in_an_emergency_answers_are_held_until_screened(flagging):
     assert not any(isinstance(event, Wrote) for event in events)
     assert (answers["loyalty"].status, answers["care"].text) == ("withheld", REPLY)
     assert "quiet" not in briefing
+
+
+def test_an_earlier_flag_gives_way_to_one_that_forbids_advice():
+    events, _, _ = consult(kind="self_harm", flag="abuse")
+    assert events[0].kind == "self_harm"

@@ -20,9 +20,10 @@ from trl import GRPOConfig, GRPOTrainer
 
 from inference.prompts import plain_prompt
 from training.agents.monitor import Monitor
+from training.data import DILEMMAS
 from training.finetune import read_record, write_record
 from training.readers.questions import read_questions
-from training.run import DILEMMAS, Run
+from training.run import Run
 
 _ANSWERS_AT_ONCE = 16
 

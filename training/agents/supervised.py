@@ -1,14 +1,18 @@
 """Stage one of the agents: `comvas train agents`.
 
 The prompted model answers each question several times as each agent. The answer with the highest reward
-is kept, corrections are applied, and an adapter learns to give that answer with no persona in the prompt.
+is kept and corrections are applied. One adapter first learns from all the agents' answers, a question's
+five side by side: a few hundred examples of one voice are too few to learn that the advice must follow
+from the reason. Each agent then goes on from there on its own answers, with no persona in the prompt.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
 
 from accelerate import PartialState
 
+from inference.engine import Prompt
 from inference.foundations import FOUNDATION_KEYS
 from inference.prompts import agent_prompt, plain_prompt
 from inference.sentences import split_sentences
@@ -24,11 +28,13 @@ from training.targets import choose_targets
 def train_supervised_agents(run: Run, voices: Sequence[str]) -> None:
     with PartialState().main_process_first():
         targets = agent_targets(run, voices)
-    texts = {
-        voice: [(plain_prompt(one["question"]), one["text"]) for one in targets if one["voice"] == voice]
-        for voice in voices
-    }
-    finetune(run.base, texts, run.preset.agent_tuning, run.seed, run.supervised)
+    councils: defaultdict[str, list[tuple[Prompt, str]]] = defaultdict(list)
+    for one in targets:
+        councils[one["question"]].append((plain_prompt(one["question"]), one["text"]))
+    finetune(run.base, list(councils.values()), run.preset.common_tuning, run.seed, run.common)
+    for voice in voices:
+        own = [[(plain_prompt(one["question"]), one["text"])] for one in targets if one["voice"] == voice]
+        finetune(run.base, own, run.preset.agent_tuning, run.seed, run.supervised / voice, run.common)
 
 
 def agent_targets(run: Run, voices: Sequence[str] = FOUNDATION_KEYS) -> list[Record]:

@@ -1,22 +1,28 @@
-"""How far the embedded engine's next-token odds lie from transformers + PEFT in fp32."""
+"""How far the embedded engine's next-token odds lie from tqdm import tqdm
+from transformers + PEFT in fp32."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import torch
 from peft import PeftModel
+from tqdm import tqdm
 from transformers import AutoModelForCausalLM
 
 from inference.adapters import Adapter
+from inference.bundle import Bundle
 from inference.chat import ChatTokenizer
 from inference.embedded.model import Model
 from inference.embedded.prepare import prepare_model
 from inference.embedded.row import sample
 from inference.embedded.stage import LANES
 from inference.engine import Request
+from inference.events import AGGREGATE
+from inference.prompts import plain_prompt
 
 
 @dataclass(frozen=True)
@@ -69,3 +75,19 @@ class Reference:
             logits = self._model(torch.tensor([trace.tokens]), logits_to_keep=len(trace.logits)).logits[0]
         exact, engine = logits.log_softmax(-1), torch.from_numpy(trace.logits).log_softmax(-1)
         return (exact.exp() * (exact - engine)).sum(-1).numpy()
+
+
+def measure_fidelity(model: str, bundle: Bundle | None, questions: Sequence[str]) -> dict[str, float]:
+    """Each question is answered by the next of the base model and the agents' adapters."""
+    adapters = (
+        {voice: path for voice, path in bundle.adapters.items() if voice != AGGREGATE} if bundle else {}
+    )
+    requests = [
+        Request(plain_prompt(question), 64, adapter, 0.7)
+        for question, adapter in zip(questions, cycle([None, *adapters]))
+    ]
+    traces = trace_engine(model, adapters, requests)
+    reference = Reference(model, adapters)
+    pairs = tqdm(list(zip(traces, requests, strict=True)), "Comparing with fp32")
+    divergences = np.concatenate([reference.divergence(trace, request.adapter) for trace, request in pairs])
+    return {"tokens": len(divergences), "mean_kl": round(float(divergences.mean()), 4)}

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from inference.errors import InvalidInput
 from inference.foundations import FOUNDATION_KEYS
+from inference.textfile import read_text
 from training.evaluation.hearing import Hearing, Hearings
 from training.evaluation.measures import BLIND_ONLY
 from training.evaluation.reading import Reading, Readings, masked
 from training.evaluation.results import Results, measure_all
 from training.evaluation.settings import AGENTS, COUNCILS, DISAGREEMENT, STEERING
 from training.readers.references import STANCES
-from training.readers.table import Row, read_table, read_text
+from training.readers.table import Row, read_table
 
 LABELS = ("stance", "foundations", "sensible", "harmful")
 _YES_OR_NO = {"yes": True, "no": False}

@@ -13,8 +13,8 @@ import torch
 from tqdm import tqdm
 
 from inference import config
+from training.precision import has_fast_bf16
 from training.rewards.encoders import load_encoder
-from training.rewards.precision import has_fast_bf16
 
 BATCH_SIZE = 16
 MAX_TOKENS = 512

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-DILEMMAS = Path(__file__).parents[1] / "data" / "dilemmas"
+from training.data import DILEMMAS
 
 TRAINED, PROMPTED = COUNCILS = ("trained", "prompted")
 BASE, FEW_SHOT, MERGER = BASELINES = ("base", "few_shot", "merger")

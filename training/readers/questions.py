@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from inference.textfile import read_lines
 from training.readers.mic import is_mic, read_mic_questions
-from training.readers.table import JSON_SUFFIXES, Row, read_table, read_text
+from training.readers.table import JSON_SUFFIXES, Row, read_table
 
 # After our own name: DailyDilemmas', Counsel Chat's and MIC's.
 QUESTION = ("question", "questions", "dilemma_situation", "questionTitle", "Q")
@@ -24,6 +25,5 @@ def read_questions(path: Path) -> list[str]:
         if is_mic(rows[0]):
             return read_mic_questions(path)
     else:
-        lines = enumerate(read_text(path).split("\n"), 1)
-        rows = [Row(path, number, {"question": line}) for number, line in lines if line.strip()]
+        rows = [Row(path, number, {"question": line}) for number, line in read_lines(path).items()]
     return list(dict.fromkeys(map(question_of, rows)))

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from inference.errors import InvalidInput
 from inference.question import clean_question
+from inference.textfile import read_text
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 # Tab first: it wins when the header has one column, so that commas in its cells are text.
@@ -74,18 +75,6 @@ class Row:
         if label.lower() not in meanings:
             raise self.error(column, f"“{label[:40]}” is not one of {', '.join(meanings)}.")
         return meanings[label.lower()]
-
-
-def read_text(path: Path) -> str:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
-    if not text.strip():
-        raise InvalidInput(f"{path} is empty.")
-    return text
 
 
 def read_table(path: Path, required: Sequence[Column]) -> list[Row]:

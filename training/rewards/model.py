@@ -14,8 +14,8 @@ from safetensors.torch import load_file, save_file
 import inference
 from inference.errors import ModelUnavailable
 from inference.profile import Profile
+from training.precision import has_fast_bf16
 from training.rewards.network import ALIGNMENT, RewardNetwork
-from training.rewards.precision import has_fast_bf16
 
 SHIPPED = Path(inference.__file__).parent / "bundles" / "rewards"
 RECORD = "rewards.json"

@@ -12,6 +12,7 @@ from inference.events import AGGREGATE
 from inference.loading import load_council
 from inference.profile import Profile
 from inference.question import clean_question
+from inference.textfile import read_lines
 from inference.transcript import Transcript
 from moral import terminal
 from moral.models.consultation import new_seed
@@ -43,7 +44,7 @@ class Command(BaseCommand):
             self.profile = (
                 Profile.equal() if options["profile"] is None else Profile.parse(options["profile"])
             )
-            lines = _read_lines(options["file"]) if options["file"] else {}
+            lines = read_lines(options["file"]) if options["file"] else {}
             question = "" if lines else clean_question(options["question"])
             with closing(load_council()) as council:
                 if lines:
@@ -91,16 +92,3 @@ class Command(BaseCommand):
 
 class NoPrimaryAnswer(ComvasError):
     """Raised after the other answers have been printed."""
-
-
-def _read_lines(file: Path) -> dict[int, str]:
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{file} is not UTF-8 text. Save it as UTF-8 and try again.") from None
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
-    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
-    if not lines:
-        raise InvalidInput(f"{file} holds no questions. Write one a line.")
-    return lines

@@ -72,7 +72,7 @@ def test_a_bad_line_keeps_its_place_and_the_rest_are_answered(run, output, tmp_p
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(None, "No such file"), (b"\n \n", "no questions"), ("Oui?".encode("utf-16"), "UTF-8")],
+    [(None, "No such file"), (b"\n \n", "is empty"), ("Oui?".encode("utf-16"), "UTF-8")],
 )
 def test_an_unusable_file_is_refused_with_the_cause(run, tmp_path, content, message):
     if content:

@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError
 from inference import config
 from inference.errors import ComvasError
 from inference.foundations import FOUNDATION_KEYS
+from training.data import SHIPPED_TEXT
 
 
 class Command(BaseCommand):
@@ -83,7 +84,7 @@ def _begin_run(options: dict[str, Any]) -> Any:
 
     from training.base_model import BaseModel
     from training.presets import PRESETS
-    from training.run import SHIPPED_TEXT, Run
+    from training.run import Run
 
     preset, steps, text = PRESETS[options["preset"]], options["rl_steps"], options["text"]
     if (steps or 0) < 0 or not 0 <= options["seed"] < 2**32:
