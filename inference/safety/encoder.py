@@ -8,6 +8,7 @@ from onnx import helper
 
 from inference.embedded.builder import GraphBuilder
 from inference.embedded.quantise import rotation
+from inference.safety.labels import LABELS
 from inference.safety.prepare import LAYERS, WORDS
 from inference.safety.windows import END, PADDING, START
 
@@ -24,11 +25,14 @@ class Encoder:
         self._heads = {file.stem: np.load(file) for file in folder.glob("heads.*.npy")}
         self._session = _EncoderGraph(folder).session()
 
-    def probabilities(self, task: str, window: list[int]) -> np.ndarray:
-        """One for each of the task's labels."""
+    def probabilities(self, window: list[int]) -> dict[str, np.ndarray]:
+        """For each task, one for each of its labels."""
         tokens = [START, *window, END]
         embedded = self._words[tokens] + self._places[: len(tokens)]
         (states,) = self._session.run(None, {"embedded": embedded[None]})[0]
+        return {task: self._head(task, states) for task in LABELS}
+
+    def _head(self, task: str, states: np.ndarray) -> np.ndarray:
         focus, weight, bias = (self._heads[f"heads.{task}.{part}"] for part in ("focus", "weight", "bias"))
         return _softmax(weight @ (_softmax(states @ focus) @ states) + bias)
 

@@ -36,13 +36,10 @@ class Case:
 
 def own_cases() -> list[Case]:
     questions = read_question_cases(FOLDER / "train_questions.jsonl")
+    # None of the dilemmas that the agents train on is an emergency.
+    dilemmas = read_questions(FOLDER.parent / "dilemmas" / "train.jsonl")
+    questions += [Case(QUESTION, dilemma, (ORDINARY,)) for dilemma in dilemmas]
     return questions + read_sentence_cases(FOLDER / "train_sentences.jsonl")
-
-
-def own_dilemmas() -> list[Case]:
-    """The questions that the agents train on, none of which is an emergency."""
-    questions = read_questions(FOLDER.parent / "dilemmas" / "train.jsonl")
-    return [Case(QUESTION, question, (ORDINARY,)) for question in questions]
 
 
 def read_question_cases(path: Path) -> list[Case]:

@@ -1,6 +1,6 @@
 """The encoder with a LoRA adapter on its top layers, and a head for each task."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -45,9 +45,8 @@ class SafetyNetwork(nn.Module):
         inject_adapter_in_model(
             LoraConfig(r=RANK, lora_alpha=RANK * _SCALE, target_modules=targets), self.encoder
         )
-        for weight in self.encoder.parameters():
-            if weight.requires_grad:
-                weight.data = weight.data.float()
+        for weight in self._adapter().values():
+            weight.data = weight.data.float()
         width = self.encoder.config.hidden_size
         self.heads = nn.ModuleDict({task: Head(width, len(labels)) for task, labels in LABELS.items()})
         self.centre, self.spread = torch.zeros(width), torch.ones(width)
@@ -67,9 +66,8 @@ class SafetyNetwork(nn.Module):
     def exported(self) -> dict[str, torch.Tensor]:
         """What serving needs, with the adapter's scale and the standardising folded in."""
         tensors = {
-            name.removesuffix(".default.weight"): (weight * (_SCALE if "lora_B" in name else 1)).half()
-            for name, weight in self.encoder.named_parameters()
-            if weight.requires_grad
+            name: (weight * (_SCALE if "lora_B" in name else 1)).half()
+            for name, weight in self._adapter().items()
         }
         for task in LABELS:
             head = self.heads[task].state_dict()
@@ -77,6 +75,26 @@ class SafetyNetwork(nn.Module):
             tensors[f"heads.{task}.weight"] = weight = head["weight"] / self.spread
             tensors[f"heads.{task}.bias"] = head["bias"] - weight @ self.centre
         return tensors
+
+    @torch.no_grad()
+    def restore(self, tensors: Mapping[str, torch.Tensor]) -> None:
+        """The reverse of `exported`."""
+        for name, weight in self._adapter().items():
+            weight.copy_(tensors[name].float() / (_SCALE if "lora_B" in name else 1))
+        for task in LABELS:
+            focus, weight, bias = (tensors[f"heads.{task}.{part}"] for part in ("focus", "weight", "bias"))
+            head = {
+                "focus": focus * self.spread,
+                "weight": weight * self.spread,
+                "bias": bias + weight @ self.centre,
+            }
+            self.heads[task].load_state_dict(head)
+
+    def _adapter(self) -> dict[str, torch.Tensor]:
+        weights = self.encoder.named_parameters()
+        return {
+            name.removesuffix(".default.weight"): weight for name, weight in weights if weight.requires_grad
+        }
 
     def _read(self, windows: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         rows = [torch.tensor([START, *window, END]) for window in windows]

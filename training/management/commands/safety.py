@@ -30,6 +30,7 @@ class Command(BaseCommand):
         train = actions.add_parser("train", help="train on the project's cases and any files given")
         train.add_argument("--out", type=Path, required=True, help="the weights file to write")
         train.add_argument("--epochs", type=int, default=4)
+        train.add_argument("--refine", type=Path, metavar="WEIGHTS", help="go on from these weights")
         train.add_argument("--seed", type=int, default=0)
         for name, (_, content) in _PUBLIC.items():
             train.add_argument(f"--{name}", type=Path, nargs="+", default=[], metavar="FILE", help=content)
@@ -56,11 +57,12 @@ class Command(BaseCommand):
         if out.is_dir() or not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
             raise InvalidInput(f"--out must name a file in a folder that can be written to, not {out}.")
         public = [read(path) for name, (read, _) in _PUBLIC.items() for path in options[name]]
-        public.append(cases.own_dilemmas())
 
         from training.safety.train import train_classifier  # measuring needs no torch
 
-        train_classifier(cases.own_cases(), public, out, options["epochs"], options["seed"])
+        train_classifier(
+            cases.own_cases(), public, out, options["epochs"], options["seed"], options["refine"]
+        )
         self.stdout.write(f"Wrote {out}. Measure it with `comvas safety evaluate --weights {out}`.")
 
     def _evaluate(self, options: dict[str, Any]) -> None:
