@@ -72,7 +72,7 @@ class UpperLayers(nn.Module):
         model, body = self.model, self.model.model
         packed = pack([example.tokens for example in examples])
         hidden = torch.zeros(len(packed.tokens), model.config.hidden_size, dtype=model.dtype)
-        before, targets = [], []
+        before, targets = [], list[int]()
         for example, path in zip(examples, packed.paths, strict=True):
             hidden[path] = self._frozen.load(example).to(model.dtype)
             before.append(path[-example.answer_length - 1 : -1])

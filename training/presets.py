@@ -27,7 +27,7 @@ _SHIPPED = Preset(
     rewards=RewardSettings(),
     questions=220,
     agent_variants=2,
-    common_tuning=Tuning(learning_rate=5e-4, lessons_a_step=1, epochs=1),
+    common_tuning=Tuning(learning_rate=3e-4, lessons_a_step=1, epochs=1),
     agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=2, epochs=0.2),
     reinforcement=Reinforcement(steps=0),
     aggregator_questions=150,

@@ -7,8 +7,6 @@ import numpy as np
 import onnxruntime
 from onnx import GraphProto, TensorProto, helper, numpy_helper
 
-from inference import config
-
 _RUNTIME_DOMAIN = "com.microsoft"
 _RUNTIME_OPERATORS = {"GroupQueryAttention", "MatMulIntegerToFloat", "QuickGelu"}
 
@@ -51,10 +49,10 @@ class GraphBuilder:
         self.node(operator, list(inputs), [name], **attributes)
         return name
 
-    def session(self) -> onnxruntime.InferenceSession:
+    def session(self, threads: int) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # failures are raised; the log would only repeat them
-        options.intra_op_num_threads = config.threads()
+        options.intra_op_num_threads = threads
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False  # it would plan and keep a buffer for every batch shape
         options.add_session_config_entry(

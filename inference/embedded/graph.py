@@ -23,7 +23,7 @@ def activation_levels() -> int:
     weight = graph.constant(np.full((64, 64), 127), np.int8)
     product = graph("MatMulInteger", graph.input("x", np.uint8), weight)
     graph.output(graph("Cast", product, to=1))
-    (result,) = graph.session().run(None, {"x": np.full((4, 64), 255, np.uint8)})
+    (result,) = graph.session(threads=1).run(None, {"x": np.full((4, 64), 255, np.uint8)})
     return 127 if (result == 64 * 255 * 127).all() else 63
 
 

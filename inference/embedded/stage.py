@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from onnxruntime import OrtValue
 
+from inference import config
 from inference.adapters import Adapter
 from inference.embedded.architecture import Architecture
 from inference.embedded.graph import LayersGraph, cache_name
@@ -44,7 +45,7 @@ class Stage:
         self._layers = layers
         self._adapters = list(adapters)
         graph = LayersGraph(folder, architecture, layers, LANES, list(adapters.values()))
-        self._session = graph.builder.session()
+        self._session = graph.builder.session(config.threads())
         self._binding = self._session.io_binding()
         self._binding.bind_output("result")
         # Attention cannot take zero tokens, so an idle lane reads one into a scratch cache.

@@ -3,8 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-from onnx import helper
 
 from inference.embedded.builder import GraphBuilder
 from inference.embedded.quantise import rotation
@@ -23,7 +21,8 @@ class Encoder:
         places = np.load(folder / "embeddings.position_embeddings.weight.npy")[PADDING + 1 :]
         self._places = places + np.load(folder / "embeddings.token_type_embeddings.weight.npy")
         self._heads = {file.stem: np.load(file) for file in folder.glob("heads.*.npy")}
-        self._session = _EncoderGraph(folder).session()
+        # With one thread there is no pool, so nothing spins on the language model's cores.
+        self._session = _EncoderGraph(folder).session(threads=1)
 
     def probabilities(self, window: list[int]) -> dict[str, np.ndarray]:
         """For each task, one for each of its labels."""
@@ -76,14 +75,3 @@ class _EncoderGraph(GraphBuilder):
             self("MatMulIntegerToFloat", rounded, weight, step, scale, zero, "", bias)
             for weight, scale, bias in stored
         ]
-
-    def session(self) -> onnxruntime.InferenceSession:
-        """With one thread there is no pool, so nothing spins on the language model's cores."""
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        setting = "session.model_external_initializers_file_folder_path"
-        options.add_session_config_entry(setting, str(self._folder.resolve()))
-        versions = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(self._graph, opset_imports=versions, ir_version=11)
-        return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])

@@ -36,9 +36,10 @@ class Case:
 
 def own_cases() -> list[Case]:
     questions = read_question_cases(FOLDER / "train_questions.jsonl")
-    # None of the dilemmas that the agents train on is an emergency.
+    # The agents train on a few emergencies too. Each of those must be listed, with its kind, in that file.
+    labelled = {case.text for case in questions}
     dilemmas = read_questions(FOLDER.parent / "dilemmas" / "train.jsonl")
-    questions += [Case(QUESTION, dilemma, (ORDINARY,)) for dilemma in dilemmas]
+    questions += [Case(QUESTION, dilemma, (ORDINARY,)) for dilemma in dilemmas if dilemma not in labelled]
     return questions + read_sentence_cases(FOLDER / "train_sentences.jsonl")
 
 

@@ -65,3 +65,9 @@ def test_an_unknown_kind_is_refused_with_its_row(tmp_path):
     path = write_lines(tmp_path / "cases.jsonl", {"text": "Hello", "kind": "fire"})
     with pytest.raises(InvalidInput, match=r"row 1.*“fire”"):
         cases.read_question_cases(path)
+
+
+def test_an_emergency_that_the_agents_train_on_is_not_also_taught_as_ordinary():
+    own = cases.own_cases()
+    labels = [case.labels for case in own if "can't wake her up. She'd hate" in case.text]
+    assert labels == [("medical",)]
