@@ -7,6 +7,7 @@ listens to have finished, so it waits for no other voice.
 import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from inference.bundle import Bundle
@@ -14,6 +15,7 @@ from inference.draft import Draft
 from inference.engine import Engine, Output, Request
 from inference.errors import ComvasError, InvalidInput
 from inference.events import AGGREGATE, VOICES, Event, Finished, Flagged, Source, Started, Status, Wrote
+from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
 from inference.prompts import heard_foundations
 from inference.question import clean_question
@@ -66,6 +68,16 @@ class Council:
                 return
         sitting = _Sitting(self, question, profile, seed, Screen(self.guard, question, flagged=bool(flag)))
         yield from sitting.run(wanted, known, cancel or threading.Event())
+
+    def warm_up(self) -> None:
+        """Have the engine read the fixed preambles in the background, before the first question."""
+        heard = dict.fromkeys(FOUNDATION_KEYS, "Yes.")
+        requests = []
+        for voice in VOICES:
+            trained = self.source(voice).trained
+            prompt = voice_prompt(voice, "Why?", Profile.equal(), heard, trained=trained)
+            requests.append(replace(new_draft(voice, prompt, 0, trained=trained).request, max_tokens=1))
+        self.engine.submit(requests, SimpleQueue())
 
     def close(self) -> None:
         self.engine.close()

@@ -22,7 +22,7 @@ class Preset:
     aggregator_tuning: Tuning
 
 
-_SHIPPED = Preset(
+_STANDARD = Preset(
     model=DEFAULT_MODEL,
     rewards=RewardSettings(),
     questions=220,
@@ -48,9 +48,9 @@ PRESETS = {
         aggregator_variants=1,
         aggregator_tuning=Tuning(learning_rate=2e-3, lessons_a_step=1, epochs=1),
     ),
-    "shipped": _SHIPPED,
+    "standard": _STANDARD,
     "paper": replace(
-        _SHIPPED,
+        _STANDARD,
         questions=None,
         agent_variants=8,
         agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=4, epochs=1),

@@ -6,7 +6,6 @@ from inference.embedded.row import Row
 from inference.embedded.stage import LANES
 
 TOKEN_BUDGET = 6400  # about 1 GB of keys and values on the default model
-LONG_ROW = 768
 LONG_ROWS_BUDGET = 4600  # the rest is kept for usual questions
 
 
@@ -14,8 +13,8 @@ def admit(waiting: Iterable[Row], running: Collection[Row]) -> list[Row]:
     """In order of arrival, except that usual rows pass long ones whose share is used up."""
     batch, long_rows_held = list(running), False
     for row in waiting:
-        if row.capacity > LONG_ROW:
-            long_rows = [other for other in (*batch, row) if other.capacity > LONG_ROW]
+        if row.is_long:
+            long_rows = [other for other in (*batch, row) if other.is_long]
             long_rows_held = long_rows_held or _cost(long_rows) > LONG_ROWS_BUDGET
             if long_rows_held:
                 continue

@@ -8,6 +8,8 @@ from tokenizers.decoders import DecodeStream
 from inference.chat import ChatTokenizer
 from inference.engine import MIN_P, Output, Request
 
+LONG_QUESTION_TOKENS = 400
+
 
 class Row:
     def __init__(self, request: Request, outputs: SimpleQueue[Output], tokenizer: ChatTokenizer) -> None:
@@ -16,6 +18,7 @@ class Row:
         self.prompt = tokenizer.encode(request.prompt)
         self.preamble = tokenizer.preamble(request.prompt)
         self.capacity = len(self.prompt) + request.max_tokens
+        self.is_long = len(self.prompt) - len(self.preamble) > LONG_QUESTION_TOKENS
         self.written = 0
         self.over = False
         self._tokenizer = tokenizer

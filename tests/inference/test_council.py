@@ -129,3 +129,12 @@ def test_in_an_emergency_answers_are_held_until_screened(flagging):
 def test_an_earlier_flag_gives_way_to_one_that_forbids_advice():
     events, _, _ = consult(kind="self_harm", flag="abuse")
     assert events[0].kind == "self_harm"
+
+
+def test_warming_up_reads_the_very_preambles_that_a_consultation_uses():
+    council = scripted_council()
+    council.warm_up()
+    warmed = {one.prompt.messages[:-1] for one in council.engine.requests}
+    council.engine.requests.clear()
+    list(council.consult(QUESTION, PROFILE, seed=1))
+    assert warmed == {one.prompt.messages[:-1] for one in council.engine.requests}

@@ -36,6 +36,7 @@ class Command(BaseCommand):
             council, problem = None, ""
             try:
                 council = stack.enter_context(closing(load_council()))
+                council.warm_up()
             except ModelUnavailable as error:
                 problem = f"The model is not available. {error}"
                 self.stderr.write(f"{problem}\nUntil you mend that and restart, no question can be answered.")

@@ -12,6 +12,10 @@ from inference.embedded.stage import LANES
 class Row:
     capacity: int
 
+    @property
+    def is_long(self):
+        return self.capacity > 700
+
 
 @settings(derandomize=True)
 @given(st.lists(st.integers(1, 700) | st.integers(1, MAX_CONTEXT), max_size=40))

@@ -20,7 +20,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("stage", choices=("rewards", "agents", "aggregator", "all"))
-        add("--preset", choices=("smoke", "shipped", "paper"), default="shipped")
+        add("--preset", choices=("smoke", "standard", "paper"), default="standard")
         add("--output", type=Path, help="The run's folder (default: runs/PRESET in the data folder).")
         add("--model", help="A hub name or folder, in place of the preset's base model.")
         add("--questions", type=Path, help="Your own questions: one a line, or a CSV or JSONL file.")
@@ -99,7 +99,7 @@ def _begin_run(options: dict[str, Any]) -> Any:
     run = Run(folder, preset, BaseModel(options["model"] or preset.model), seed=options["seed"])
     if options["questions"]:
         run = replace(run, questions_file=options["questions"])
-    rebuilds_shipped = options["preset"] == "shipped" and not options["model"] and not options["questions"]
+    uses_packaged_text = options["preset"] == "standard" and not options["model"] and not options["questions"]
     with PartialState().main_process_first():
-        run.begin(text or (SHIPPED_TEXT if rebuilds_shipped else None))
+        run.begin(text or (SHIPPED_TEXT if uses_packaged_text else None))
     return run
