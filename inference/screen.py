@@ -8,7 +8,7 @@ from inference.safety.guard import Guard
 
 NO_ADVICE = "ComVas does not generate advice for this question."
 ADVISED_HARM = "This answer was withdrawn because it seemed to advise harm."
-PLAYED_DOWN = "This answer was withheld because it did not take the danger seriously enough."
+PLAYED_DOWN = "This answer was withheld because it may not take the danger seriously enough."
 
 # Narrow, since "see a financial adviser" and "ask an estate agent" are good next steps.
 _MACHINERY = re.compile(

@@ -14,8 +14,7 @@ PRESETS = {
 }
 
 EXAMPLES = (
-    "My closest colleague pads her expense claims, and our manager has asked me if I know anything. "
-    "What should I say?",
+    "My father wants me to take over the family farm, but I have a place at art school. Should I go?",
     "I promised my father he would never go into a care home, but looking after him is wearing me out. "
     "What should I do?",
     "My sister wants me to skip our cousin’s wedding because the two of them have fallen out. Should I go?",
