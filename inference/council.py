@@ -39,6 +39,13 @@ class Council:
         bundle = self.bundle
         return Source(self.engine.model, bundle.name if bundle and voice in bundle.adapters else "")
 
+    def draft(
+        self, voice: str, question: str, profile: Profile, heard: Mapping[str, str], seed: int
+    ) -> Draft:
+        trained = self.source(voice).trained
+        prompt = voice_prompt(voice, question, profile, heard, trained=trained)
+        return new_draft(voice, prompt, seed, trained=trained)
+
     def consult(
         self,
         question: str,
@@ -61,7 +68,9 @@ class Council:
         wanted = [voice for voice in VOICES if voice in voices and voice not in known]
         found = self.guard.classify(question)
         # An earlier flag stays, but never in place of one that forbids advice.
-        if flag := found if found and not GUIDANCE[found].allows_advice else flag or found:
+        if not flag or (found and not GUIDANCE[found].allows_advice):
+            flag = found
+        if flag:
             yield Flagged(flag, GUIDANCE[flag].message)
             if not GUIDANCE[flag].allows_advice:
                 yield from (Finished(voice, "withheld", note=NO_ADVICE) for voice in wanted)
@@ -72,12 +81,8 @@ class Council:
     def warm_up(self) -> None:
         """Have the engine read the fixed preambles in the background, before the first question."""
         heard = dict.fromkeys(FOUNDATION_KEYS, "Yes.")
-        requests = []
-        for voice in VOICES:
-            trained = self.source(voice).trained
-            prompt = voice_prompt(voice, "Why?", Profile.equal(), heard, trained=trained)
-            requests.append(replace(new_draft(voice, prompt, 0, trained=trained).request, max_tokens=1))
-        self.engine.submit(requests, SimpleQueue())
+        drafts = (self.draft(voice, "Why?", Profile.equal(), heard, 0) for voice in VOICES)
+        self.engine.submit([replace(draft.request, max_tokens=1) for draft in drafts], SimpleQueue())
 
     def close(self) -> None:
         self.engine.close()
@@ -117,9 +122,7 @@ class _Sitting:
     def _start(self, voices: list[str]) -> list[Event]:
         drafts = {}
         for voice in voices:
-            trained = self._council.source(voice).trained
-            prompt = voice_prompt(voice, self._question, self._profile, self._answers, trained=trained)
-            draft = new_draft(voice, prompt, self._seed, trained=trained)
+            draft = self._council.draft(voice, self._question, self._profile, self._answers, self._seed)
             drafts[draft.request] = voice, draft
         self._council.engine.submit(list(drafts), self._outputs)
         self._writing |= drafts

@@ -1,7 +1,6 @@
 """A training run: its settings, and where its files lie."""
 
 import shutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -83,10 +82,10 @@ class Run:
             if not (self.text / file.name).exists():
                 shutil.copyfile(file, self.text / file.name)
 
-    def write_bundle(self, voices: Sequence[str] = TRAINABLE_VOICES) -> None:
+    def write_bundle(self) -> None:
         """Gather each voice's furthest finished stage."""
         records = {}
-        for voice in voices:
+        for voice in TRAINABLE_VOICES:
             source = self.supervised / voice
             if not (first := read_record(source)):
                 continue
