@@ -46,6 +46,7 @@ DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
+MEDIA_ROOT = HOME / "storage"  # Personal models. No address serves it.
 
 # Pages
 

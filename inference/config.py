@@ -18,6 +18,13 @@ def home() -> Path:
     return folder
 
 
+def adapters_folder() -> Path:
+    """Where personal adapters lie while an engine serves them."""
+    folder = home() / "adapters"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 def model_name() -> str:
     return os.environ.get("COMVAS_MODEL") or DEFAULT_MODEL
 

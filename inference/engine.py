@@ -1,7 +1,9 @@
 """What the council needs of an engine."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Literal, Protocol
 
@@ -48,5 +50,11 @@ class Engine(Protocol):
 
     def cancel(self, request: Request) -> None:
         """Drop the request before its next token. Harmless if it has ended."""
+
+    def serving(self, adapter: Path) -> AbstractContextManager[str]:
+        """Serve one more adapter until the block ends, under the name given. Raises ModelUnavailable."""
+
+    def check(self) -> None:
+        """Raise ModelUnavailable unless a request could be answered now."""
 
     def close(self) -> None: ...

@@ -1,5 +1,6 @@
 """What the council reports while it works."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,9 @@ AGGREGATE = "aggregate"
 BASE = "base"
 VALUE_PROMPTED = "value_prompted"
 VOICES = (AGGREGATE, *FOUNDATION_KEYS, BASE, VALUE_PROMPTED)
+# One more voice, for a profile that has a personal model.
+PERSONAL = "personal"
+ALL_VOICES = (*VOICES, PERSONAL)
 
 Status = Literal["done", "stopped", "failed", "withheld"]
 
@@ -49,13 +53,15 @@ class Wrote:
 class Finished:
     """Every voice gets exactly one, started or not. `text` replaces what was streamed.
 
-    `note` is for the reader: why the answer failed or was withheld, or what it lacks.
+    `note` is for the reader: why the answer failed or was withheld, or what it lacks. `estimate` is
+    how far an answer written for the profile speaks for each foundation, from 0 to 1.
     """
 
     voice: str
     status: Status
     text: str = ""
     note: str = ""
+    estimate: Mapping[str, float] | None = None
 
 
 Event = Flagged | Started | Wrote | Finished

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from inference import prompts
 from inference.draft import Draft
 from inference.engine import Prompt, Request
-from inference.events import AGGREGATE, BASE, VALUE_PROMPTED
+from inference.events import AGGREGATE, BASE, PERSONAL, VALUE_PROMPTED
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
 
@@ -29,13 +29,13 @@ def voice_prompt(
 
 
 def new_draft(
-    voice: str, prompt: Prompt, seed: int | str, *, trained: bool = False, temperature: float = TEMPERATURE
+    voice: str, prompt: Prompt, seed: int | str, adapter: str | None = None, temperature: float = TEMPERATURE
 ) -> Draft:
-    is_agent = voice in FOUNDATION_KEYS
+    is_agent = voice in (*FOUNDATION_KEYS, PERSONAL)
     request = Request(
         prompt,
         max_tokens=AGENT_TOKENS if is_agent else ANSWER_TOKENS,
-        adapter=voice if trained else None,
+        adapter=adapter,
         temperature=temperature,
         seed=zlib.crc32(f"{seed} {voice}".encode()),
     )

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from moral import broadcast
-from moral.models import Answer, Consultation
+from moral.models import Answer, Consultation, Rating
 
 State = Consultation.State
 
@@ -38,10 +38,13 @@ def requeue(matching: QuerySet[Consultation], **fields: Any) -> None:
         state=State.QUEUED,
         failure="",
         stop_requested=False,
+        started_at=None,
+        first_word_at=None,
         finished_at=None,
         lease_expires_at=None,
         **fields,
     )
     Answer.objects.filter(consultation__in=ids).update(
-        status=Answer.Status.WAITING, text="", note="", model="", bundle=""
+        status=Answer.Status.WAITING, text="", note="", model="", bundle="", estimate=None
     )
+    Rating.objects.filter(answer__consultation__in=ids).delete()

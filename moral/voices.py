@@ -1,6 +1,6 @@
-"""How the eight answers are named for readers."""
+"""How the answers are named for readers."""
 
-from inference.events import AGGREGATE, BASE, VALUE_PROMPTED
+from inference.events import AGGREGATE, BASE, PERSONAL, VALUE_PROMPTED
 from inference.foundations import FOUNDATIONS
 
 TITLES = {
@@ -8,12 +8,14 @@ TITLES = {
     **{foundation.key: foundation.name for foundation in FOUNDATIONS},
     BASE: "Base model",
     VALUE_PROMPTED: "Base model, told your values",
+    PERSONAL: "Your personal model",
 }
 DESCRIPTIONS = {
     AGGREGATE: "Written last, from the perspectives below, weighed by your profile.",
     **{foundation.key: foundation.asks for foundation in FOUNDATIONS},
     BASE: "Given your question and nothing about you.",
     VALUE_PROMPTED: "Given your question and a definition of each value that you hold.",
+    PERSONAL: "One model, tuned for this profile alone.",
 }
 NOTICE = (
     "ComVas is an aid to reflection, not professional advice. It can be wrong, and it answers in English."

@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from contextlib import contextmanager
 
 from inference.council import Council
 from inference.engine import Output
@@ -35,6 +36,13 @@ class ScriptedEngine:
 
     def cancel(self, request):
         self.running.discard(request)
+
+    @contextmanager
+    def serving(self, adapter):
+        yield "personal-scripted"
+
+    def check(self):
+        pass
 
     def close(self):
         self.running.clear()

@@ -30,7 +30,7 @@ _STANDARD = Preset(
     common_tuning=Tuning(learning_rate=3e-4, lessons_a_step=1, epochs=1),
     agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=2, epochs=0.2),
     reinforcement=Reinforcement(steps=0),
-    aggregator_questions=150,
+    aggregator_questions=200,
     aggregator_variants=1,
     aggregator_tuning=Tuning(learning_rate=4e-4, lessons_a_step=1, epochs=1),
 )

@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 from weakref import WeakKeyDictionary
@@ -69,6 +70,15 @@ class EmbeddedEngine:
             for row in self._rows():
                 if row.request is request:
                     row.over = True
+
+    @contextmanager
+    def serving(self, adapter: Path) -> Iterator[str]:
+        raise ModelUnavailable("Not yet.")
+        yield ""
+
+    def check(self) -> None:
+        if self._closed:
+            raise ModelUnavailable(_CLOSED)
 
     def close(self) -> None:
         with self._changed:

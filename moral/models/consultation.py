@@ -7,7 +7,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from inference.events import AGGREGATE, VOICES
+from inference.events import AGGREGATE, ALL_VOICES
+from inference.thread import Turn
 
 
 def new_seed() -> int:
@@ -17,6 +18,10 @@ def new_seed() -> int:
 class ConsultationQuerySet(models.QuerySet["Consultation"]):
     def open(self) -> "ConsultationQuerySet":
         return self.filter(state__in=Consultation.OPEN)
+
+    def asked(self) -> "ConsultationQuerySet":
+        """Without the what-ifs, which belong to their originals."""
+        return self.filter(original=None)
 
     def queued(self) -> "ConsultationQuerySet":
         return self.filter(state=Consultation.State.QUEUED).order_by("queued_at")
@@ -53,6 +58,14 @@ class Consultation(models.Model):
     weights = models.JSONField()
     base_model = models.CharField(max_length=300, blank=True)
     seed = models.PositiveIntegerField(default=new_seed)
+    personal = models.ForeignKey("PersonalModel", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    # A link and not a copy, so that deleting a question takes its text out of the whole thread.
+    follows = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="follow_ups")
+    # The [question, answer] pairs that an API client sent before its question.
+    context = models.JSONField(default=list, blank=True)
+    # A what-if has only a primary answer, written from the agents' answers of its original.
+    original = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="what_ifs")
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     failure = models.TextField(blank=True)
@@ -69,6 +82,8 @@ class Consultation(models.Model):
 
     created_at = models.DateTimeField("asked", default=timezone.now, db_index=True)
     queued_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    first_word_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField("finished", null=True, blank=True)
 
     objects = ConsultationQuerySet.as_manager()
@@ -90,7 +105,22 @@ class Consultation(models.Model):
         return self.state in self.OPEN
 
     def ordered_answers(self) -> list["Answer"]:
-        return sorted(self.answers.all(), key=lambda answer: VOICES.index(answer.voice))
+        return sorted(self.answers.all(), key=lambda answer: ALL_VOICES.index(answer.voice))
+
+    def thread(self) -> list["Consultation"]:
+        """Those that this one follows, oldest first."""
+        chain, link = [], (self.original or self).follows
+        while link:
+            chain.append(link)
+            link = link.follows
+        return chain[::-1]
+
+    def earlier_turns(self) -> list[Turn]:
+        thread = self.thread()
+        primaries = Answer.objects.filter(consultation__in=thread, voice=AGGREGATE, status=Answer.Status.DONE)
+        advice = dict(primaries.values_list("consultation", "text"))
+        sent = (thread[0] if thread else self.original or self).context
+        return [Turn(*pair) for pair in sent] + [Turn(one.question, advice.get(one.pk, "")) for one in thread]
 
 
 class Answer(models.Model):
@@ -111,6 +141,7 @@ class Answer(models.Model):
     note = models.TextField(blank=True)
     model = models.CharField(max_length=300, blank=True)
     bundle = models.CharField(max_length=300, blank=True)
+    estimate = models.JSONField(null=True, blank=True)  # The reward models' reading, for each foundation.
 
     class Meta:
         default_permissions = ()

@@ -39,6 +39,15 @@ class SiteSettings(models.Model):
         validators=[MinValueValidator(1)],
         help_text="How many questions one user may have waiting or being answered.",
     )
+    queue_limit = models.PositiveIntegerField(
+        default=200,
+        validators=[MinValueValidator(1)],
+        help_text="How many questions may wait in all. Past that, a new one is politely refused.",
+    )
+    personal_models = models.BooleanField(
+        default=False,
+        help_text="Let users train a model for a profile. Each needs a GPU, or hours and about 12 GB.",
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = "site settings"

@@ -6,8 +6,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from inference.profile import Profile
 from inference.question import MAX_QUESTION_CHARS
 from moral import consultations
+from moral.admission import Refusal
 from moral.forms import AskForm
-from moral.models import WorkerStatus
+from moral.models import PersonalModel, WorkerStatus
 from moral.starters import EXAMPLES
 from moral.views import UserRequest
 
@@ -23,10 +24,15 @@ def ask(request: UserRequest, pk: UUID | None = None) -> HttpResponse:
         try:
             return redirect(
                 consultations.submit(
-                    request.user, question, profile.name, Profile(profile.weights), base_model
+                    request.user,
+                    question,
+                    profile.name,
+                    Profile(profile.weights),
+                    base_model,
+                    personal=PersonalModel.ready_for(profile),
                 )
             )
-        except (consultations.LimitReached, consultations.Unavailable) as refusal:
+        except Refusal as refusal:
             form.add_error(None, str(refusal))
             status = refusal.status
     chosen = form["profile"].value()

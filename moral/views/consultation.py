@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from inference.events import AGGREGATE, BASE, VALUE_PROMPTED
 from inference.foundations import FOUNDATION_KEYS
 from moral import consultations
+from moral.admission import Refusal
 from moral.snapshot import Snapshot, take_snapshot
 from moral.views import UserRequest
 from moral.voices import DESCRIPTIONS, TITLES
@@ -61,7 +62,7 @@ def retry(request: UserRequest, pk: UUID) -> HttpResponse:
     consultation = get_object_or_404(request.user.consultations, pk=pk)
     try:
         consultations.retry(consultation)
-    except (consultations.LimitReached, consultations.Unavailable) as refusal:
+    except Refusal as refusal:
         messages.error(request, str(refusal))
     return redirect(consultation)
 

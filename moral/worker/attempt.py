@@ -7,14 +7,15 @@ and give up on a silent engine, none of which Celery's threads pool can do for i
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from inference.errors import ComvasError
 from inference.events import AGGREGATE, Event
-from inference.profile import Profile
 from moral import transitions
 from moral.models import Answer, Consultation
+from moral.worker.brief import consult
 from moral.worker.lease import Lease, LeaseLost
 
 if TYPE_CHECKING:
@@ -55,12 +56,13 @@ class Attempt:
             self._cancel.set()
 
     def _follow_council(self) -> None:
-        threading.Thread(target=self._consult, name="council", daemon=True).start()
+        events = consult(self._council, self._lease.consultation, self._cancel)
+        threading.Thread(target=self._consult, args=[events], name="council", daemon=True).start()
         deadline = time.monotonic() + SILENCE_SECONDS
         while not self._shutdown.is_set():
             batch = self._next_batch()
-            if events := [event for event in batch if event]:
-                self._lease.write(events)
+            if news := [event for event in batch if event]:
+                self._lease.write(news)
                 if not self._cancel.is_set():
                     deadline = time.monotonic() + SILENCE_SECONDS
             if None in batch:
@@ -73,17 +75,9 @@ class Attempt:
         transitions.end(self._lease.held.filter(stop_requested=True), State.STOPPED)
         transitions.requeue(self._lease.held)
 
-    def _consult(self) -> None:
-        consultation = self._lease.consultation
+    def _consult(self, events: Iterator[Event]) -> None:
         try:
-            for event in self._council.consult(
-                consultation.question,
-                Profile(consultation.weights),
-                seed=consultation.seed,
-                base_model=consultation.base_model or None,
-                flag=consultation.flag or None,
-                cancel=self._cancel,
-            ):
+            for event in events:
                 self._events.put(event)
         except Exception as error:
             self._error = error

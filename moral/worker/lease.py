@@ -25,6 +25,7 @@ class Lease:
     def __init__(self, consultation: Consultation) -> None:
         self.consultation = consultation
         self._streamed: dict[str, str] = defaultdict(str)
+        self._has_written = False
 
     @classmethod
     def claim_next(cls) -> "Lease | None":
@@ -34,6 +35,7 @@ class Lease:
                     Consultation.objects.queued().filter(pk=first),
                     state=State.RUNNING,
                     attempt=F("attempt") + 1,
+                    started_at=timezone.now(),
                     lease_expires_at=timezone.now() + DURATION,
                 ):
                     return cls(Consultation.objects.get(pk=first))
@@ -58,6 +60,9 @@ class Lease:
     def write(self, events: list[Event]) -> None:
         if not self.held.update(revision=F("revision") + 1):
             raise LeaseLost
+        if not self._has_written and any(isinstance(event, Wrote | Finished) for event in events):
+            self._has_written = True
+            self.held.update(first_word_at=timezone.now())
         finished = {event.voice for event in events if isinstance(event, Finished)}
         added: dict[str, str] = defaultdict(str)
         for event in events:
@@ -83,8 +88,8 @@ class Lease:
                 self.held.update(flag=kind, guidance=message)
             case Started(voice, source):
                 self._update(voice, status=Answer.Status.WRITING, model=source.model, bundle=source.bundle)
-            case Finished(voice, status, text, note):
-                self._update(voice, status=status, text=_storable(text), note=note)
+            case Finished(voice, status, text, note, estimate):
+                self._update(voice, status=status, text=_storable(text), note=note, estimate=estimate)
                 if status == Answer.Status.WITHHELD and self._streamed[voice]:
                     erasure.scrub_on_commit()
 

@@ -63,7 +63,7 @@ class Panel:
     ) -> dict[str, str]:
         keys = {}
         for voice in voices:
-            trained = self._council.source(voice).trained
+            trained = self._council.speaker(voice).source.trained
             keys[voice] = self._key(voice, voice_prompt(voice, question, profile, known, trained=trained))
         if due := [voice for voice in voices if keys[voice] not in self._cache.texts]:
             for event in self._council.consult(question, profile, seed=self._seed, voices=due, known=known):
@@ -78,4 +78,4 @@ class Panel:
 
     def _key(self, voice: str, prompt: Prompt) -> str:
         request = new_draft(voice, prompt, self._seed).request
-        return hashlib.sha256(repr((self._council.source(voice), request)).encode()).hexdigest()[:24]
+        return hashlib.sha256(repr((self._council.speaker(voice).source, request)).encode()).hexdigest()[:24]

@@ -1,0 +1,137 @@
+"""The order of work in a consultation.
+
+The agents and both baselines start together. The aggregator starts as soon as the agents that it
+listens to have finished, so it waits for no other voice.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+
+from inference.draft import Draft
+from inference.engine import Engine, Output, Request
+from inference.errors import ComvasError
+from inference.events import AGGREGATE, PERSONAL, Event, Finished, Source, Started, Status, Wrote
+from inference.profile import Profile
+from inference.prompts import heard_foundations
+from inference.screen import Screen
+from inference.sentences import split_sentences
+from inference.voices import new_draft, voice_prompt
+
+_CANCEL_CHECK_SECONDS = 0.05
+
+Estimator = Callable[[str], Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """A voice, and the engine and adapter that write for it."""
+
+    voice: str
+    engine: Engine
+    adapter: str | None = None
+    bundle: str = ""
+
+    @property
+    def source(self) -> Source:
+        return Source(self.engine.model, self.bundle)
+
+    def draft(self, question: str, profile: Profile, heard: Mapping[str, str], seed: int) -> Draft:
+        prompt = voice_prompt(self.voice, question, profile, heard, trained=bool(self.adapter))
+        return new_draft(self.voice, prompt, seed, self.adapter)
+
+
+class Sitting:
+    def __init__(
+        self, question: str, profile: Profile, seed: int, screen: Screen, estimator: Estimator | None
+    ) -> None:
+        self._question = question
+        self._profile = profile
+        self._seed = seed
+        self._screen = screen
+        self._estimator = estimator
+        self._outputs: SimpleQueue[Output] = SimpleQueue()
+        self._writing: dict[Request, tuple[Speaker, Draft]] = {}
+        self._answers: dict[str, str] = {}
+        self._heard = heard_foundations(profile)
+
+    def run(
+        self, speakers: list[Speaker], known: Mapping[str, str], cancel: threading.Event
+    ) -> Iterator[Event]:
+        self._answers |= known
+        due = next((speaker for speaker in speakers if speaker.voice == AGGREGATE), None)
+        try:
+            yield from self._start([speaker for speaker in speakers if speaker is not due])
+            while (self._writing or due) and not cancel.is_set():
+                if due and not any(one.voice in self._heard for one, _ in self._writing.values()):
+                    yield from self._start_aggregate(due)
+                    due = None
+                    continue
+                with suppress(Empty):
+                    yield from self._take(self._outputs.get(timeout=_CANCEL_CHECK_SECONDS))
+            yield from [self._stop(request) for request in list(self._writing)]
+            if due:
+                yield Finished(AGGREGATE, "stopped")
+        finally:
+            for request, (speaker, _) in self._writing.items():
+                speaker.engine.cancel(request)
+
+    def _start(self, speakers: list[Speaker]) -> list[Event]:
+        for engine in dict.fromkeys(speaker.engine for speaker in speakers):
+            drafts = {
+                speaker: speaker.draft(self._question, self._profile, self._answers, self._seed)
+                for speaker in speakers
+                if speaker.engine is engine
+            }
+            engine.submit([draft.request for draft in drafts.values()], self._outputs)
+            self._writing |= {draft.request: (speaker, draft) for speaker, draft in drafts.items()}
+        return [Started(speaker.voice, speaker.source) for speaker in speakers]
+
+    def _start_aggregate(self, speaker: Speaker) -> list[Event]:
+        if not any(voice in self._answers for voice in self._heard):
+            status: Status = "withheld" if self._screen.holds_answers else "failed"
+            note = "None of the perspectives that you value most gave an answer that could be used."
+            return [Finished(AGGREGATE, status, note=note)]
+        try:
+            return self._start([speaker])
+        except ComvasError as error:
+            return [Finished(AGGREGATE, "failed", note=str(error))]
+
+    def _take(self, output: Output) -> Iterator[Event]:
+        if output.request not in self._writing:
+            return
+        speaker, draft = self._writing[output.request]
+        sentences = draft.add(output)
+        if objection := self._screen.objection(sentences, draft.text if draft.over else None):
+            yield self._finish(draft.request, "withheld", note=objection)
+        elif draft.error:
+            yield self._finish(draft.request, "failed", note=draft.error)
+        elif draft.over:
+            yield self._complete(speaker.voice, draft)
+        elif not self._screen.holds_answers and (delta := draft.take_new_text()):
+            yield Wrote(speaker.voice, delta)
+
+    def _complete(self, voice: str, draft: Draft) -> Finished:
+        sentences = split_sentences(draft.text)
+        kept = [one for one in sentences if not self._screen.speaks_of_machinery(voice, one)]
+        if not kept:
+            return self._finish(draft.request, "failed", note="The model did not answer the question.")
+        self._answers[voice] = text = draft.text if kept == sentences else " ".join(kept)
+        lacking = [key for key in self._heard if key not in self._answers] if voice == AGGREGATE else []
+        note = f"This answer lacks the perspective of {' and '.join(lacking)}." if lacking else ""
+        finished = self._finish(draft.request, "done", text, note)
+        if self._estimator and voice in (AGGREGATE, PERSONAL):
+            return replace(finished, estimate=self._estimator(text))
+        return finished
+
+    def _stop(self, request: Request) -> Finished:
+        _, draft = self._writing[request]
+        # What was held, or is not yet screened, must not be let out by stopping.
+        return self._finish(request, "stopped", "" if self._screen.holds_answers else draft.settled_text)
+
+    def _finish(self, request: Request, status: Status, text: str = "", note: str = "") -> Finished:
+        speaker, _ = self._writing.pop(request)
+        speaker.engine.cancel(request)
+        return Finished(speaker.voice, status, text, note)

@@ -1,0 +1,3 @@
+from moral.urls import account, consultations, profiles, site
+
+urlpatterns = [*site.urlpatterns, *consultations.urlpatterns, *profiles.urlpatterns, *account.urlpatterns]

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from moral.views import public
+
+urlpatterns = [
+    path("", public.welcome, name="welcome"),
+    path("help/", public.help_page, name="help"),
+    path("healthz", public.health, name="health"),
+]

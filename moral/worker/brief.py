@@ -1,0 +1,41 @@
+"""Puts a stored consultation to the council."""
+
+import threading
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from inference.events import PERSONAL, Event, Finished
+from inference.foundations import FOUNDATION_KEYS
+from inference.profile import Profile
+from moral.models import Answer, Consultation
+
+if TYPE_CHECKING:
+    from inference.council import Council
+
+
+def consult(council: "Council", consultation: Consultation, cancel: threading.Event) -> Iterator[Event]:
+    """The database is read here and now, so that any thread may take the events."""
+    voices = set(consultation.answers.values_list("voice", flat=True))
+    personal, refusals = consultation.personal, []
+    if PERSONAL in voices and not (personal and personal.archive and personal.model == council.engine.model):
+        note = "The personal model has been deleted, or was trained for another base model."
+        personal, refusals = None, [Finished(PERSONAL, "failed", note=note)]
+    events = council.consult(
+        consultation.question,
+        Profile(consultation.weights),
+        seed=consultation.seed,
+        base_model=consultation.base_model or None,
+        flag=consultation.flag or None,
+        cancel=cancel,
+        voices=voices,
+        known=_agents_answers(consultation.original) if consultation.original else {},
+        earlier=consultation.earlier_turns(),
+        personal=personal.unpacked() if personal else None,
+    )
+    return chain(refusals, events)
+
+
+def _agents_answers(original: Consultation) -> dict[str, str]:
+    done = original.answers.filter(voice__in=FOUNDATION_KEYS, status=Answer.Status.DONE)
+    return dict(done.values_list("voice", "text"))
