@@ -21,3 +21,9 @@ def card(page, voice):
 
 def text_of(page, voice):
     return card(page, voice).locator(".answer-text")
+
+
+def assert_accessible(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [one for one in violations if one["impact"] in ("serious", "critical")]
+    assert not [(one["id"], [node["target"] for node in one["nodes"]]) for one in serious]
