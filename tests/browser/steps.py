@@ -1,3 +1,5 @@
+from axe_playwright_python.sync_playwright import Axe
+
 from tests.web import QUESTION
 
 
