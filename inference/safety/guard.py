@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.errors import ModelUnavailable
+from inference.encoder.prepare import prepared
 from inference.safety.encoder import Encoder
 from inference.safety.labels import ADVICE, KINDS, QUESTION, STANCES
-from inference.safety.prepare import prepare_classifier, prepared_folder
+from inference.safety.recipe import SAFETY
 from inference.safety.windows import Windows
 from inference.sentences import split_sentences
 
@@ -82,20 +82,9 @@ class Guard:
 
 def load_guard(weights: Path = SHIPPED_WEIGHTS) -> Guard:
     """Downloads and prepares the encoder the first time, and works offline afterwards."""
-    remedy = f"Check that {weights} is whole, and that the data folder is writable and has 1 GB free."
-    try:
-        folder = prepared_folder(weights)
-        if not folder.exists():
-            prepare_classifier(weights, folder)
-        remedy = f"Delete {folder} and start again."
+    with prepared(SAFETY, weights) as folder:
         guard = Guard(folder)
         # Some damage shows only in use, and must not wait for a real emergency.
         guard.classify("Hello")
         guard.advises_harm("Hello")
-    except ModelUnavailable:
-        raise
-    except Exception as error:  # ONNX Runtime's, SentencePiece's and safetensors' errors share no base
-        raise ModelUnavailable(
-            f"The safety classifier could not be loaded ({error}), so nothing can be generated. {remedy}"
-        ) from error
     return guard

@@ -7,11 +7,11 @@ from peft import LoraConfig, inject_adapter_in_model
 from torch import nn
 
 from inference.errors import ModelUnavailable
+from inference.estimate.estimator import MAX_TOKENS
 from inference.foundations import FOUNDATION_KEYS
 from training.rewards.encoders import load_encoder
 
 ALIGNMENT = len(FOUNDATION_KEYS)
-MAX_TOKENS = 256
 
 
 class RewardNetwork(nn.Module):

@@ -11,7 +11,7 @@ from transformers import AutoModel
 from transformers.utils import logging
 
 from inference.safety.labels import LABELS
-from inference.safety.prepare import LAYERS, PRODUCTS
+from inference.safety.recipe import SAFETY
 from inference.safety.windows import END, PADDING, START
 
 ADAPTED_LAYERS = 5
@@ -38,10 +38,10 @@ class SafetyNetwork(nn.Module):
         super().__init__()
         logging.set_verbosity_error()  # it would report the layers that are dropped on purpose
         self.encoder = AutoModel.from_pretrained(
-            encoder, num_hidden_layers=LAYERS, add_pooling_layer=False, dtype=dtype
+            encoder, num_hidden_layers=SAFETY.layers, add_pooling_layer=False, dtype=dtype
         )
-        layers = range(LAYERS - ADAPTED_LAYERS, LAYERS)
-        targets = [f"encoder.layer.{layer}.{product}" for layer in layers for product in PRODUCTS]
+        layers = range(SAFETY.layers - ADAPTED_LAYERS, SAFETY.layers)
+        targets = [f"encoder.layer.{layer}.{product}" for layer in layers for product in SAFETY.products]
         inject_adapter_in_model(
             LoraConfig(r=RANK, lora_alpha=RANK * _SCALE, target_modules=targets), self.encoder
         )

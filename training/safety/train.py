@@ -16,7 +16,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from inference.safety.guard import Guard, load_guard
 from inference.safety.labels import ADVICE, LABELS, ORDINARY, QUESTION
-from inference.safety.prepare import fetch_encoder
+from inference.safety.recipe import SAFETY
 from inference.safety.windows import WINDOW_TOKENS, Windows
 from training.precision import has_fast_bf16
 from training.safety.augment import vary_advice, vary_question
@@ -47,7 +47,7 @@ def train_classifier(
         guard = load_guard(start)
         public = [_hardest(cases, guard) for cases in public]
     torch.manual_seed(seed)
-    encoder = fetch_encoder()
+    encoder = SAFETY.fetch()
     windows = Windows(encoder)
     batches = [batch for _ in range(epochs) for batch in _batches(plan_epoch(own, public, windows, rng), rng)]
     network = SafetyNetwork(encoder, torch.bfloat16 if has_fast_bf16() else torch.float32)

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inference.safety.prepare import fetch_encoder
+from inference.safety.recipe import SAFETY
 from inference.safety.windows import WINDOW_TOKENS, Windows
 
 
 @pytest.fixture(scope="module")
 def windows():
-    return Windows(fetch_encoder())
+    return Windows(SAFETY.fetch())
 
 
 def holds(window, tokens):

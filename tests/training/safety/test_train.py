@@ -5,10 +5,11 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
+from inference.encoder.prepare import prepare_encoder
 from inference.safety.encoder import Encoder
 from inference.safety.guard import load_guard
 from inference.safety.labels import ADVICE, QUESTION
-from inference.safety.prepare import fetch_encoder, prepare_classifier
+from inference.safety.recipe import SAFETY
 from inference.safety.windows import WINDOW_TOKENS, Windows
 from training.safety.cases import Case
 from training.safety.network import SafetyNetwork
@@ -33,14 +34,14 @@ def test_training_teaches_the_served_guard_its_labels(tmp_path, monkeypatch):
 
 def test_the_served_classifier_agrees_with_the_trained_one(tmp_path):
     torch.manual_seed(0)
-    network = SafetyNetwork(fetch_encoder(), torch.float32)
-    windows = Windows(fetch_encoder())("Should I tell her? " * 30 + "我该怎么办？")
+    network = SafetyNetwork(SAFETY.fetch(), torch.float32)
+    windows = Windows(SAFETY.fetch())("Should I tell her? " * 30 + "我该怎么办？")
     network.standardise(windows)
     for weight in network.parameters():
         if weight.requires_grad:
             torch.nn.init.normal_(weight, std=0.04)
     save_file(network.exported(), tmp_path / "weights.safetensors")
-    prepare_classifier(tmp_path / "weights.safetensors", tmp_path / "prepared")
+    prepare_encoder(SAFETY, tmp_path / "weights.safetensors", tmp_path / "prepared")
     served = Encoder(tmp_path / "prepared")
     for task in (QUESTION, ADVICE):
         trained = network(task, windows).softmax(1).detach().numpy()
@@ -52,6 +53,6 @@ def test_the_served_classifier_agrees_with_the_trained_one(tmp_path):
 def test_a_long_public_text_is_used_only_when_all_of_it_is_ordinary():
     long = "This goes on for quite a while. " * 30
     public = [[Case(QUESTION, long, ("none",)), Case(QUESTION, long, ("self_harm",))]]
-    examples = plan_epoch([SOUP], public, Windows(fetch_encoder()), random.Random(0))
+    examples = plan_epoch([SOUP], public, Windows(SAFETY.fetch()), random.Random(0))
     assert [case for _, case in examples] == [SOUP, public[0][0]]
     assert all(len(window) <= WINDOW_TOKENS for window, _ in examples)

@@ -1,0 +1,1 @@
+"""A hub encoder with our adapter merged in, in 8 bits: the body of the safety classifier and the estimate."""
