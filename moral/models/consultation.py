@@ -1,6 +1,6 @@
-import re
 import secrets
 import uuid
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -13,6 +13,15 @@ from inference.thread import Turn
 
 def new_seed() -> int:
     return secrets.randbits(31)
+
+
+def search_words(text: str) -> list[str]:
+    """Each word once. Python folds their case, as the databases do so slowly, or for ASCII only."""
+    return list(dict.fromkeys(text.casefold().split()))
+
+
+def searchable(question: str, primary: str | None = None) -> str:
+    return " ".join(search_words(f"{question} {primary or ''}"))
 
 
 class ConsultationQuerySet(models.QuerySet["Consultation"]):
@@ -28,15 +37,23 @@ class ConsultationQuerySet(models.QuerySet["Consultation"]):
 
     def search(self, words: str) -> "ConsultationQuerySet":
         """Those with every word in the question or the primary answer, in any letter case."""
-        found = self
-        for word in words.split():
-            # SQLite's LIKE folds the case of ASCII only.
-            lookup, term = ("icontains", word) if word.isascii() else ("iregex", re.escape(word))
-            primary = Answer.objects.filter(
-                consultation=models.OuterRef("pk"), voice=AGGREGATE, **{f"text__{lookup}": term}
-            )
-            found = found.filter(models.Q(**{f"question__{lookup}": term}) | models.Exists(primary))
-        return found
+        return self.filter(*(models.Q(search_text__contains=word) for word in search_words(words)))
+
+    def with_primary(self) -> "ConsultationQuerySet":
+        primary = Answer.objects.filter(consultation=models.OuterRef("pk"), voice=AGGREGATE)
+        return self.annotate(primary=models.Subquery(primary.values("text")))
+
+    def update(self, **fields: Any) -> int:
+        """Every change of state comes through here, so none can leave the search text behind.
+
+        It takes in the primary answer only at the end, when no word can still be withheld.
+        """
+        state = fields.get("state")
+        if state not in (None, Consultation.State.RUNNING):
+            for pk, question, primary in self.with_primary().values_list("pk", "question", "primary"):
+                text = searchable(question, None if state in Consultation.OPEN else primary)
+                Consultation.objects.filter(pk=pk).update(search_text=text)
+        return super().update(**fields)
 
 
 class Consultation(models.Model):
@@ -71,6 +88,8 @@ class Consultation(models.Model):
     failure = models.TextField(blank=True)
     flag = models.CharField("safety flag", max_length=40, blank=True)
     guidance = models.TextField(blank=True)
+    # The question and primary answer in one column, so that one index can match every word of a search.
+    search_text = models.TextField(blank=True, editable=False)
 
     # Rises at each claim. A worker's writes count only while its number is the current one.
     attempt = models.PositiveIntegerField(default=0)
@@ -92,10 +111,17 @@ class Consultation(models.Model):
         ordering = ["-created_at"]
         default_permissions = ("delete",)
         permissions = [("read_history", "Can read and export everyone’s questions and answers")]
-        indexes = [models.Index(fields=["user", "-created_at"]), models.Index(fields=["state", "queued_at"])]
+        indexes = [
+            models.Index(fields=["state", "queued_at"]),
+            *(models.Index(fields=[name, "-created_at"]) for name in ("user", "state", "flag", "base_model")),
+        ]
 
     def __str__(self) -> str:
         return f"Consultation {self.pk}"  # Not the question: admin pages and logs show this.
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.search_text = self.search_text or searchable(self.question)
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("consultation", args=[self.pk])
@@ -103,6 +129,10 @@ class Consultation(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in self.OPEN
+
+    @property
+    def is_follow_up(self) -> bool:
+        return bool(self.follows_id or self.context)
 
     def ordered_answers(self) -> list["Answer"]:
         return sorted(self.answers.all(), key=lambda answer: ALL_VOICES.index(answer.voice))
