@@ -7,6 +7,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Literal, Protocol
 
+from inference.errors import InvalidInput
+
 Message = tuple[Literal["system", "user", "assistant"], str]
 
 # Sampling ignores tokens less likely than this share of the likeliest.
@@ -22,6 +24,13 @@ class Prompt:
 
     messages: tuple[Message, ...]
     opening: str = ""
+
+    def asking_for_opening(self) -> "Prompt":
+        """The opening as a wish, which leaves the whole answer to the model."""
+        if not self.opening:
+            return self
+        *fixed, (role, text) = self.messages
+        return Prompt((*fixed, (role, f"{text}\n\nBegin your answer with these words: {self.opening}")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +67,15 @@ class Engine(Protocol):
         """Raise ModelUnavailable unless a request could be answered now."""
 
     def close(self) -> None: ...
+
+
+class ChatOnly:
+    """Marks an engine that cannot put an opening in the model's mouth."""
+
+
+def require_room(tokens: int, context: int) -> None:
+    if tokens > context:
+        raise InvalidInput(
+            f"The question is too long for this model: with its answer it needs {tokens:,} "
+            f"tokens, and the model reads {context:,}. Please shorten it."
+        )

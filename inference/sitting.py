@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 
 from inference.draft import Draft
-from inference.engine import Engine, Output, Request
+from inference.engine import ChatOnly, Engine, Output, Request
 from inference.errors import ComvasError
 from inference.events import AGGREGATE, PERSONAL, Event, Finished, Source, Started, Status, Wrote
 from inference.profile import Profile
@@ -40,6 +40,8 @@ class Speaker:
 
     def draft(self, question: str, profile: Profile, heard: Mapping[str, str], seed: int) -> Draft:
         prompt = voice_prompt(self.voice, question, profile, heard, trained=bool(self.adapter))
+        if isinstance(self.engine, ChatOnly):
+            prompt = prompt.asking_for_opening()
         return new_draft(self.voice, prompt, seed, self.adapter)
 
 
