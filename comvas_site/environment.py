@@ -76,13 +76,14 @@ def public_url() -> SplitResult | None:
 def database(folder: Path) -> dict[str, Any]:
     address = os.environ.get("DATABASE_URL", "").strip()
     config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "comvas.sqlite3"}
+    refusal = ImproperlyConfigured(
+        "DATABASE_URL must be an address such as postgres://user:password@host/comvas"
+    )
     if address:
         try:
-            config = dict(dj_database_url.parse(address, conn_health_checks=True))
+            config = dict(dj_database_url.parse(address))
         except ValueError:
-            raise ImproperlyConfigured(
-                "DATABASE_URL must be an address such as postgres://user:password@host/comvas"
-            ) from None
+            raise refusal from None
     options = config.setdefault("OPTIONS", {})
     if config["ENGINE"].endswith("sqlite3"):
         pragmas = ("journal_mode=WAL", "synchronous=NORMAL", "secure_delete=ON", "temp_store=MEMORY")
@@ -91,8 +92,21 @@ def database(folder: Path) -> dict[str, Any]:
             transaction_mode="IMMEDIATE",
             timeout=20,
         )
+    elif config["ENGINE"].endswith("postgresql"):
+        connections = whole_number("COMVAS_DATABASE_CONNECTIONS", 10, least=2)
+        config["ENGINE"] = "comvas_site.postgresql"
+        # Giving up soon resets the pool's back-off, which would otherwise outlast an outage by minutes.
+        pool = {"min_size": 1, "max_size": connections, "timeout": 10, "reconnect_timeout": 3}
+        config["OPTIONS"] = {
+            "pool": pool,
+            "connect_timeout": 5,
+            # A machine that vanishes must leave neither a query waiting nor a row locked.
+            "keepalives_idle": 10,
+            "tcp_user_timeout": 20_000,
+            "options": "-c idle_in_transaction_session_timeout=30s",
+        } | options
     else:
-        options.setdefault("pool", {"min_size": 2, "max_size": 20})
+        raise refusal
     return config
 
 

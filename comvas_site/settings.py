@@ -84,7 +84,7 @@ if _public:
 if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz(/web)?$", r"^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -121,38 +121,47 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*", "password2*"]
 # The queue, the sockets' channel layer and the rate limits' cache: in this process, or on Redis
 
 CONCURRENCY = environment.whole_number("COMVAS_CONCURRENCY", 4, least=1)
+LEASE_SECONDS = environment.whole_number("COMVAS_LEASE_SECONDS", 20, least=2)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # The worker finds a question whose message was lost.
+CELERY_TASK_ROUTES = {"training.tasks.train_next_personal": {"queue": "personal"}}
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CACHES: dict[str, dict[str, Any]]
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        # At the default size, a few hundred wrong usernames would push the other limits' counts out.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
-if _redis := environment.url("REDIS_URL", ("redis", "rediss"), "redis://localhost:6379/0"):
-    CELERY_BROKER_URL = _redis.geturl()
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float]
+_redis = environment.url("REDIS_URL", ("redis", "rediss"), "redis://localhost:6379/0")
+REDIS_URL = _redis.geturl() if _redis else ""
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_CONNECTION_MAX_RETRIES = (
+        None  # A worker waits for the broker for ever; a request never does.
+    )
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
     # Together these make a worker take a message only when it has a free thread.
     CELERY_TASK_ACKS_LATE = True
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-    CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _redis.geturl()}
-    }
+    CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+    CACHES["default"].update(BACKEND="comvas_site.cache.RedisOrMemoryCache", LOCATION=REDIS_URL)
     CHANNEL_LAYERS = {
         "default": {
-            "BACKEND": "channels_redis.core.RedisChannelLayer",
-            # redis-py's default timeout is no longer than the layer's wait, and would drop idle sockets.
-            "CONFIG": {"hosts": [{"address": _redis.geturl(), "socket_timeout": 30}]},
+            # Publishing takes one command, and leaves no words in Redis.
+            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_connect_timeout": 1}]},
         }
     }
 else:
     CELERY_BROKER_URL = "memory://localhost/"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
-    # At the default size, a few hundred wrong usernames would push the other limits' counts out.
-    CACHES = {
-        "default": {
-            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-            "OPTIONS": {"MAX_ENTRIES": 100_000},
-        }
-    }
     CHANNEL_LAYERS = {"default": {"BACKEND": "moral.broadcast.ThreadSafeMemoryLayer"}}
+
+METRICS_TOKEN = os.environ.get("COMVAS_METRICS_TOKEN", "").strip()
 
 LOGGING = {
     "version": 1,

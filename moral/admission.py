@@ -10,7 +10,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from inference.errors import ComvasError
-from moral.models import SiteSettings, WorkerStatus
+from moral.models import Consultation, SiteSettings, WorkerStatus
 from moral.worker.tasks import consult_next
 
 logger = logging.getLogger(__name__)
@@ -33,12 +33,15 @@ def admit(user: User) -> None:
     if outage := WorkerStatus.outage():
         raise Unavailable(outage)
     site = SiteSettings.load()
-    User.objects.select_for_update().get(pk=user.pk)  # Two requests at once must not both pass the count.
+    SiteSettings.objects.select_for_update().get(pk=site.pk)  # Two at once must not both pass the counts.
     if (count := user.consultations.open().count()) >= site.open_consultations:
         raise LimitReached(
             f"You already have {count} question{pluralize(count)} in progress, which is the limit. "
             "Wait for one to finish, or stop one."
         )
+    if Consultation.objects.queued().count() >= site.queue_limit:
+        logger.warning("A question was refused, as the queue is full")
+        raise Unavailable("Sorry, ComVas is very busy and its queue is full. Please try again in a minute.")
     _count_against_rate(user, site.questions_per_hour)
     transaction.on_commit(_wake_worker)
 
@@ -59,5 +62,5 @@ def _count_against_rate(user: User, limit: int) -> None:
 def _wake_worker() -> None:
     try:
         consult_next.delay()
-    except Exception:
-        logger.exception("The broker is unreachable; a worker will find the question in the database")
+    except Exception as error:
+        logger.warning("The broker is unreachable (%s); workers will find the question", type(error).__name__)

@@ -1,23 +1,23 @@
 """The websocket behind a result page: a snapshot from the database, then deltas."""
 
 import asyncio
+import time
+from contextlib import suppress
 from typing import Any
 
-from channels.db import database_sync_to_async
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from channels.routing import URLRouter
 from channels.security.websocket import WebsocketDenier
 from channels.sessions import CookieMiddleware
 from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 from django.urls import path, re_path
+from redis import RedisError
 
 from moral import broadcast
 from moral.models import Consultation
-from moral.snapshot import Snapshot, take_snapshot
+from moral.viewers import Viewer, refresh
 
 HEARTBEAT_SECONDS = 5.0
 QUEUED_HEARTBEAT_SECONDS = 1.0  # Nothing else tells a page that the queue has moved.
@@ -32,19 +32,35 @@ def is_same_origin(headers: dict[bytes, bytes]) -> bool:
 
 
 class ConsultationSocket(AsyncJsonWebsocketConsumer):
+    heartbeat: asyncio.Task[None] | None = None
+    closed = False
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        except RedisError:
+            with suppress(OSError, RuntimeError):  # The page may have gone first.
+                await send({"type": "websocket.close"})  # It polls until Redis is back.
+        finally:
+            self.closed = True
+            if self.heartbeat:
+                self.heartbeat.cancel()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would first visit the database's thread, and so put each delta behind all snapshots."""
+        await getattr(self, get_handler_name(message))(message)
+
     async def connect(self) -> None:
-        self.consultation_id = self.scope["url_route"]["kwargs"]["pk"]
-        self.session_key = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME, "")
-        self.heartbeat: asyncio.Task[None] | None = None
+        session_key = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME, "")
+        self.viewer = Viewer(self.scope["url_route"]["kwargs"]["pk"], session_key)
         self.sending = asyncio.Lock()
-        self.closed = False
-        if not is_same_origin(dict(self.scope["headers"])) or not await self.read_snapshot():
+        if not is_same_origin(dict(self.scope["headers"])) or not await refresh(self.viewer):
             await self.close()
             return
         # Joined before the first snapshot is read, so that no change can fall between the two.
         self.groups = [
-            broadcast.consultation_group(self.consultation_id),
-            broadcast.session_group(self.session_key),
+            broadcast.consultation_group(self.viewer.consultation_id),
+            broadcast.session_group(session_key),
         ]
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
@@ -54,8 +70,6 @@ class ConsultationSocket(AsyncJsonWebsocketConsumer):
 
     async def disconnect(self, code: int) -> None:
         self.closed = True
-        if self.heartbeat:
-            self.heartbeat.cancel()
 
     async def close(self, code: int | None = None, reason: str | None = None) -> None:
         if not self.closed:
@@ -85,28 +99,22 @@ class ConsultationSocket(AsyncJsonWebsocketConsumer):
     async def beat(self) -> None:
         try:
             while not self.closed:
-                await asyncio.sleep(QUEUED_HEARTBEAT_SECONDS if self.queued else HEARTBEAT_SECONDS)
+                period = QUEUED_HEARTBEAT_SECONDS if self.queued else HEARTBEAT_SECONDS
+                # On the second, so that many sockets share one reading of the database.
+                await asyncio.sleep(period - time.monotonic() % min(period, 1))
                 await self.send_snapshot()
         finally:
             await self.close()  # After a fault here, the page must reconnect rather than wait.
 
     async def send_snapshot(self) -> None:
         async with self.sending:
-            snapshot = await self.read_snapshot()
+            snapshot = await refresh(self.viewer)
             if snapshot is None:
                 await self.close()
             elif not self.closed:
                 self.revision: int = snapshot["revision"]
                 self.queued = snapshot["state"] == Consultation.State.QUEUED
                 await self.send_json({"type": "snapshot", **snapshot})
-
-    @database_sync_to_async
-    def read_snapshot(self) -> Snapshot | None:
-        # The session is read afresh each time, so a changed password or a closed account ends the socket.
-        request = HttpRequest()
-        request.session = SessionStore(self.session_key)
-        user = get_user(request)
-        return take_snapshot(self.consultation_id, user.pk) if user.pk else None
 
 
 _routes: list[Any] = [

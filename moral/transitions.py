@@ -1,5 +1,6 @@
 """Changes of a consultation's state. Each takes a query as its condition, so that a race has one winner."""
 
+import logging
 from typing import Any
 from uuid import UUID
 
@@ -7,9 +8,10 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from moral import broadcast
+from moral import broadcast, metrics
 from moral.models import Answer, Consultation, Rating
 
+logger = logging.getLogger(__name__)
 State = Consultation.State
 
 
@@ -24,14 +26,19 @@ def change(matching: QuerySet[Consultation], **fields: Any) -> list[UUID]:
 
 
 @transaction.atomic
-def end(matching: QuerySet[Consultation], state: State, failure: str = "") -> None:
+def end(matching: QuerySet[Consultation], state: State, failure: str = "") -> list[UUID]:
     ids = change(matching, state=state, failure=failure, finished_at=timezone.now(), lease_expires_at=None)
     cut_short = Answer.Status.STOPPED if state == State.STOPPED else Answer.Status.FAILED
     Answer.objects.filter(consultation__in=ids, status__in=Answer.UNFINISHED).update(status=cut_short)
+    metrics.count(metrics.ENDED, state, len(ids))
+    for pk in ids:
+        level = logging.WARNING if failure else logging.INFO
+        logger.log(level, "Consultation %s ended: %s. %s", pk, state, failure)
+    return ids
 
 
 @transaction.atomic
-def requeue(matching: QuerySet[Consultation], **fields: Any) -> None:
+def requeue(matching: QuerySet[Consultation], **fields: Any) -> list[UUID]:
     """Start again with empty answers. The safety flag stays."""
     ids = change(
         matching,
@@ -48,3 +55,4 @@ def requeue(matching: QuerySet[Consultation], **fields: Any) -> None:
         status=Answer.Status.WAITING, text="", note="", model="", bundle="", estimate=None
     )
     Rating.objects.filter(answer__consultation__in=ids).delete()
+    return ids

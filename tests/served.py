@@ -49,25 +49,19 @@ def serving(home, command=SCRIPTED, cwd=ROOT, **variables):
 
 
 def _scripted_comvas():
-    from datetime import timedelta
-
-    import django
-
+    """With COMVAS_ENGINE_URL the engine is real, and only the safety classifier follows a script."""
     import inference.loading
     from comvas_site.cli import main
-    from tests.scripted import ScriptedEngine, scripted_council
+    from tests.scripted import ScriptedEngine, ScriptedGuard, scripted_council
 
     engine = ScriptedEngine()
     if os.environ.get("SCRIPTED_PAUSE"):
         engine.gate.clear()
-    inference.loading.load_council = lambda: scripted_council(engine)
-    os.umask(0o077)
-    django.setup()
-
-    from moral.worker import lease, service
-
-    lease.DURATION = timedelta(seconds=4)
-    service.HOUSEKEEPING_SECONDS = 0.3
+    if os.environ.get("COMVAS_ENGINE_URL"):
+        inference.loading.load_guard = ScriptedGuard
+    else:
+        inference.loading.load_council = lambda: scripted_council(engine)
+    os.environ.setdefault("COMVAS_LEASE_SECONDS", "4")
     main()
 
 

@@ -88,9 +88,9 @@ class WorkerStatus(models.Model):
         return cls.objects.filter(seen_at__gt=timezone.now() - cls.SILENCE)
 
     @classmethod
-    def outage(cls) -> str:
+    def outage(cls, **among: str) -> str:
         """Why no question can be answered now, or nothing if one can."""
-        problems = list(cls.alive().values_list("problem", flat=True))
+        problems = list(cls.alive().filter(**among).values_list("problem", flat=True))
         if not problems:
             return "No model is running at the moment. Try again shortly."
         return problems[0] if all(problems) else ""
@@ -119,3 +119,19 @@ class BaseModel(models.Model):
     @classmethod
     def on_offer(cls) -> models.QuerySet["BaseModel"]:
         return cls.objects.filter(offered=True, name__in=WorkerStatus.running_models())
+
+
+class Tally(models.Model):
+    """A running total for the metrics. All processes share it, and it outlives what it counts."""
+
+    metric = models.CharField(max_length=60)
+    label = models.CharField(max_length=40, blank=True)
+    count = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["metric", "label"], name="one_tally_per_label")]
+
+    def __str__(self) -> str:
+        return f"{self.metric} {self.label}"

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from django.db import InterfaceError, OperationalError, connection
+
 from inference.errors import ComvasError
 from inference.events import AGGREGATE, Event
 from moral import transitions
@@ -25,7 +27,7 @@ logger = logging.getLogger(__name__)
 State = Consultation.State
 
 COALESCE_SECONDS = 0.04
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.5
 STOP_GRACE_SECONDS = 10.0
 # Long, because held answers give no sign of life and a laptop reads a long question slowly.
 SILENCE_SECONDS = 600.0
@@ -39,35 +41,43 @@ class Attempt:
         self._cancel = threading.Event()
         self._events: SimpleQueue[Event | None] = SimpleQueue()  # None marks the end.
         self._error: Exception | None = None
+        self._failed = False
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Returns False if the consultation failed."""
         try:
             self._follow_council()
         except LeaseLost:
             pass
+        except (InterfaceError, OperationalError):
+            raise  # No fault of the question's. The lease runs out, and it starts again.
         except Exception as error:
             if isinstance(error, ComvasError):
                 cause = str(error)
             else:
                 logger.exception("Consultation %s failed", self._lease.consultation.pk)
                 cause = f"The server met an unexpected fault ({type(error).__name__})."
-            transitions.end(self._lease.held, State.FAILED, cause)
+            self._fail(cause)
         finally:
             self._cancel.set()
+        return not self._failed
 
     def _follow_council(self) -> None:
         events = consult(self._council, self._lease.consultation, self._cancel)
         threading.Thread(target=self._consult, args=[events], name="council", daemon=True).start()
         deadline = time.monotonic() + SILENCE_SECONDS
         while not self._shutdown.is_set():
+            _release_connection()
             batch = self._next_batch()
             if news := [event for event in batch if event]:
                 self._lease.write(news)
                 if not self._cancel.is_set():
                     deadline = time.monotonic() + SILENCE_SECONDS
+            else:
+                self._lease.keep()
             if None in batch:
                 return self._conclude("The model ended before its answers were complete.")
-            if self._lease.keep() and not self._cancel.is_set():
+            if self._lease.stop_requested and not self._cancel.is_set():
                 self._cancel.set()
                 deadline = time.monotonic() + STOP_GRACE_SECONDS
             if time.monotonic() > deadline:
@@ -101,10 +111,20 @@ class Attempt:
         if unfinished and self._cancel.is_set():
             transitions.end(held, State.STOPPED)
         elif unfinished:
-            transitions.end(held, State.FAILED, cause_if_unfinished)
+            self._fail(cause_if_unfinished)
         elif answers.filter(voice=AGGREGATE, status=Answer.Status.FAILED).exists():
             notes = answers.filter(status=Answer.Status.FAILED).order_by("pk").values_list("note", flat=True)
             causes = dict.fromkeys(["Your answer could not be written.", *notes])
-            transitions.end(held, State.FAILED, " ".join(causes))
+            self._fail(" ".join(causes))
         else:
             transitions.end(held, State.DONE)
+
+    def _fail(self, cause: str) -> None:
+        self._failed = True
+        transitions.end(self._lease.held, State.FAILED, cause)
+
+
+def _release_connection() -> None:
+    """Back to the pool between writes, so that a few connections serve any number of consultations."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()

@@ -1,5 +1,7 @@
 """What a worker does every few seconds, so that nothing depends on a message arriving."""
 
+import threading
+import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -9,7 +11,7 @@ from django.utils import timezone
 from inference.safety.guidance import GUIDANCE
 from moral import erasure, transitions
 from moral.models import BaseModel, Consultation, SiteSettings, WorkerStatus
-from moral.worker import tasks
+from moral.worker.desk import Desk
 from moral.worker.lease import recover_expired
 
 RETENTION_BATCH = 500
@@ -22,22 +24,27 @@ def report(name: str, base_models: list[str], problem: str) -> None:
         BaseModel.objects.get_or_create(name=model)
 
 
-def tend_queue(desk: tasks.Desk | None) -> None:
+def tend_queue(desk: Desk) -> None:
     recover_expired()
-    queued = Consultation.objects.queued()
-    if desk:
-        for _ in range(min(queued.count(), settings.CONCURRENCY - len(desk.busy))):
-            tasks.consult_next.delay()
-    elif outage := WorkerStatus.outage():
-        transitions.end(queued, Consultation.State.FAILED, outage)
+    # An engine that is back within a lease's time costs nobody their place.
+    lasting = desk.problem and time.monotonic() - desk.last_sound > settings.LEASE_SECONDS
+    if lasting and (outage := WorkerStatus.outage()):
+        transitions.end(Consultation.objects.queued(), Consultation.State.FAILED, outage)
 
 
-def triage(desk: tasks.Desk) -> None:
+def fill_seats(desk: Desk) -> None:
+    """Take what waits without the broker's help: its message may be lost, or the broker down."""
+    if not desk.problem:
+        for _ in range(min(desk.free_seats, Consultation.objects.queued().count())):
+            threading.Thread(target=desk.work, name="seat", daemon=True).start()
+
+
+def triage(desk: Desk) -> None:
     """Show safety guidance at once, so that nobody in an emergency waits for it in the queue."""
     waiting = Consultation.objects.queued().filter(flag="")
     ids = set(waiting.values_list("pk", flat=True))
     for consultation in waiting.filter(pk__in=ids - desk.triaged):
-        if kind := desk.council.guard.classify(consultation.question):
+        if desk.council and (kind := desk.council.guard.classify(consultation.question)):
             transitions.change(waiting.filter(pk=consultation.pk), flag=kind, guidance=GUIDANCE[kind].message)
     desk.triaged = ids
 
@@ -48,4 +55,5 @@ def forget_old_data() -> None:
         old = Consultation.objects.filter(created_at__lt=now - timedelta(days=days))
         Consultation.objects.filter(pk__in=old.values("pk")[:RETENTION_BATCH]).delete()
     Session.objects.filter(expire_date__lt=now).delete()
+    WorkerStatus.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()  # Those that were killed.
     erasure.scrub_if_overdue()

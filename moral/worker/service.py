@@ -3,39 +3,55 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from celery import current_app
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import connection
 
 from moral.models import WorkerStatus
 from moral.worker import housekeeping, tasks
+from moral.worker.desk import Desk
 
 if TYPE_CHECKING:
     from inference.council import Council
 
 logger = logging.getLogger(__name__)
-HOUSEKEEPING_SECONDS = 5.0
-TRIAGE_SECONDS = 1.0
+HOUSEKEEPING_SECONDS = min(5.0, settings.LEASE_SECONDS / 4)
+QUEUE_SECONDS = 1.0
 
 
 @contextmanager
 def running_worker(name: str, council: "Council | None", problem: str = "") -> Iterator[None]:
     """Answer questions until the block ends. With no council, tell users the problem instead."""
-    base_models = council.models if council else []
+    desk = Desk(council, problem)
+
+    def report() -> None:
+        housekeeping.report(name, council.models if council else [], desk.problem)
+
     with ExitStack() as stack:
-        stack.callback(WorkerStatus.objects.filter(name=name).delete)
-        desk = stack.enter_context(_taking_tasks(name, council)) if council else None
-        report = partial(housekeeping.report, name, base_models, problem)
+        stack.callback(_withdraw, name)
+        if council:
+            stack.enter_context(_taking_tasks(name, desk))
+        stack.callback(desk.close)
         report()  # Before the first request can ask.
-        chores = report, partial(housekeeping.tend_queue, desk), housekeeping.forget_old_data
-        stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, *chores))
-        if desk:
-            stack.enter_context(_repeating(TRIAGE_SECONDS, partial(housekeeping.triage, desk)))
+        connection.close()
+        # Each on its own thread, so that a slow engine or a long deletion cannot silence the report.
+        stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, report, partial(housekeeping.tend_queue, desk)))
+        stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, housekeeping.forget_old_data))
+        if council:
+            stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, desk.check_engine))
+            chores = partial(housekeeping.fill_seats, desk), partial(housekeeping.triage, desk)
+            stack.enter_context(_repeating(QUEUE_SECONDS, *chores))
         yield
+
+
+def _withdraw(name: str) -> None:
+    with suppress(DatabaseError):  # The report then lapses by itself.
+        WorkerStatus.objects.filter(name=name).delete()
 
 
 @contextmanager
@@ -58,18 +74,19 @@ def _repeating(seconds: float, *chores: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         leaving.set()
-        thread.join()
+        thread.join(timeout=5)  # It may be waiting for an engine that has gone.
 
 
 @contextmanager
-def _taking_tasks(name: str, council: "Council") -> Iterator[tasks.Desk]:
-    tasks.desk = desk = tasks.Desk(council)
+def _taking_tasks(name: str, desk: Desk) -> Iterator[None]:
+    tasks.desk = desk
     ready = threading.Event()
     # Threads, so that all consultations share one engine and its batch.
     worker = current_app.WorkController(
         hostname=f"comvas@{name}",
         pool_cls="threads",
         concurrency=settings.CONCURRENCY,
+        queues=[current_app.conf.task_default_queue],  # Training has a queue and workers of its own.
         ready_callback=lambda consumer: ready.set(),
         without_gossip=True,
         without_heartbeat=True,
@@ -79,8 +96,10 @@ def _taking_tasks(name: str, council: "Council") -> Iterator[tasks.Desk]:
     # A worker that is stopped while it starts would go on to take tasks.
     ready.wait(timeout=10)
     try:
-        yield desk
+        yield
     finally:
-        desk.shutdown.set()  # Each attempt hands its consultation back to the queue.
-        worker.stop()
         tasks.desk = None
+        # Not waited for without end: with the broker down, Celery never finishes stopping.
+        stopping = threading.Thread(target=worker.stop, name="celery-stop", daemon=True)
+        stopping.start()
+        stopping.join(timeout=5)

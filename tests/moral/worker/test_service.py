@@ -66,7 +66,8 @@ def test_a_shutdown_leaves_the_question_for_the_next_start(council, owner, engin
     assert answers(consultation)["base"] == REPLY
 
 
-def test_waiting_questions_fail_with_the_reason_if_the_model_has_gone(queued):
+def test_waiting_questions_fail_with_the_reason_if_the_model_has_gone(queued, settings):
+    settings.LEASE_SECONDS = 0
     with running_worker("idle", None, "No such model."):
         assert wait_for_state(queued, "failed").failure == "No such model."
 
