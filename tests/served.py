@@ -7,6 +7,8 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.waiting import wait_for
+
 ROOT = Path(__file__).resolve().parent.parent
 REAL = [sys.executable, str(ROOT / "manage.py")]
 SCRIPTED = [sys.executable, "-m", "tests.served"]
@@ -26,8 +28,6 @@ def run(home, *arguments, command=REAL, cwd=ROOT, **variables):
 @contextmanager
 def serving(home, command=SCRIPTED, cwd=ROOT, **variables):
     """Yields the process, with its `address` and a function that gives its `output` so far."""
-    from tests.web import wait_for
-
     log = home.parent / f"{home.name}.log"
     with log.open("w") as file:
         server = subprocess.Popen(

@@ -2,7 +2,7 @@ import json
 import re
 from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from tests.web import PASSWORD
 
@@ -12,15 +12,28 @@ class Visitor:
 
     def __init__(self, address):
         self.address = address
-        self._opener = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
+        self._jar = HTTPCookieProcessor()
+        self._opener = build_opener(self._jar, ProxyHandler({}))
 
-    def get(self, path):
-        with self._opener.open(self.address + path) as response:
+    @property
+    def cookies(self):
+        return "; ".join(f"{cookie.name}={cookie.value}" for cookie in self._jar.cookiejar)
+
+    def get(self, path, **headers):
+        with self._opener.open(Request(self.address + path, headers=headers)) as response:
             return response.read().decode()
 
-    def post(self, path, **fields):
-        """Send the form at `path`. Returns the path and the text of the page that it leads to."""
-        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.get(path))[1]
+    def status(self, path):
+        try:
+            self.get(path)
+        except HTTPError as refusal:
+            with refusal:
+                return refusal.code
+        return 200
+
+    def post(self, path, form=None, **fields):
+        """Send the form at `form` or `path`. Returns the path and the text of the page that it leads to."""
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.get(form or path))[1]
         data = urlencode(fields | {"csrfmiddlewaretoken": token}).encode()
         try:
             response = self._opener.open(self.address + path, data)

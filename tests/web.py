@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import threading
-import time
 
 from django.conf import settings
 
@@ -12,6 +11,7 @@ from moral import consultations
 from moral.models import Answer, Consultation, SiteSettings
 from moral.worker.attempt import Attempt
 from moral.worker.lease import Lease
+from tests.waiting import wait_for
 
 PASSWORD = "quiet harbour lantern"
 QUESTION = "Should I tell my neighbour that I broke her marzipan sundial?"
@@ -34,14 +34,6 @@ def answers(consultation, field="text"):
 
 def configure(**fields):
     SiteSettings.objects.update_or_create(pk=1, defaults=fields)
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
-    return value
 
 
 def wait_for_state(consultation, state):
