@@ -1,7 +1,11 @@
 """The rows being answered. A step is: schedule, run, update."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from inference.adapters import Adapter
+from inference.embedded.guessing import guess
 from inference.embedded.model import Model, Reading
 from inference.embedded.row import Row
 from inference.embedded.sharing import Loans, Preambles
@@ -15,7 +19,13 @@ class Batch:
         self._model = model
         self._preambles = Preambles(model)
         self._loans: dict[Row, Loans] = {}
+        self._guests: set[str] = set()
         self.readings: dict[Row, Reading] = {}
+
+    def host(self, guests: Mapping[str, Adapter]) -> None:
+        if guests.keys() != self._guests:
+            self._model.host(guests)
+            self._guests = set(guests)
 
     def add(self, rows: Sequence[Row]) -> None:
         for row in rows:
@@ -33,16 +43,26 @@ class Batch:
         counts = self._schedule()
         results = self._model.read([(self.readings[row], count) for row, count in counts.items()])
         for row, logits in zip(counts, results, strict=True):
-            if logits is not None:
-                reading = self.readings[row]
-                reading.tokens.append(row.write(logits))
-                if row.written == 1:
-                    self._preambles.keep(reading, row.preamble)
+            if len(logits):
+                self._write(row, self.readings[row], logits)
+
+    def _write(self, row: Row, reading: Reading, logits: np.ndarray) -> None:
+        if not row.written and reading.adapter not in self._guests:
+            self._preambles.keep(reading, row.preamble)
+        guesses = reading.tokens[len(reading.confirmed) :]
+        confirmed = 0
+        while [token := row.write(logits[confirmed])] == guesses[confirmed:][:1] and not row.over:
+            confirmed += 1
+        reading.settle(confirmed)
+        reading.tokens.append(token)
+        guesses = guess(reading.tokens, max(0, row.request.max_tokens - row.written - 1))
+        reading.tokens += guesses
+        reading.guessed = len(guesses)
 
     def _schedule(self) -> dict[Row, int]:
         running = list(self.readings.values())
         self._loans = {row: loans for row, loans in self._loans.items() if not loans.collect(running)}
-        counts = {row: 1 for row in self.readings if row.written}
+        counts = {row: reading.unread for row, reading in self.readings.items() if row.written}
         room = CHUNK_WHILE_WRITING if counts else CHUNK
         reading_prompts = [row for row in self.readings if not row.written and row not in self._loans]
         for row in sorted(reading_prompts, key=lambda row: self.readings[row].unread):

@@ -17,8 +17,10 @@ from inference.embedded.batch import Batch
 from inference.embedded.model import Model
 from inference.embedded.prepare import prepare_model
 from inference.embedded.row import Row
-from inference.engine import Output, Request
-from inference.errors import InvalidInput, ModelUnavailable
+from inference.engine import Output, Request, require_room
+from inference.errors import ModelUnavailable
+from inference.events import PERSONAL
+from inference.server.names import adapter_name
 
 logger = logging.getLogger(__name__)
 _CLOSED = "The model was shut down."
@@ -36,7 +38,8 @@ class EmbeddedEngine:
             raise ModelUnavailable(
                 f"The prepared model could not be loaded ({error}). Delete {folder} and start again."
             ) from error
-        self._context = runner.architecture.context
+        self._runner = runner
+        self._visits: dict[object, tuple[str, Adapter]] = {}
         self._batch = Batch(runner)
         self._waiting: list[Row] = []
         self._arrivals: WeakKeyDictionary[SimpleQueue[Output], int] = WeakKeyDictionary()
@@ -48,14 +51,12 @@ class EmbeddedEngine:
 
     def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
         rows = [Row(request, outputs, self.tokenizer) for request in requests]
+        with self._changed:
+            loaded = self._adapters | self._guests().keys()
         for row in rows:
-            if row.request.adapter and row.request.adapter not in self._adapters:
+            if row.request.adapter and row.request.adapter not in loaded:
                 raise ModelUnavailable(f"The adapter “{row.request.adapter}” is not loaded.")
-            if row.capacity > self._context:
-                raise InvalidInput(
-                    f"The question is too long for this model: with its answer it needs {row.capacity:,} "
-                    f"tokens, and the model reads {self._context:,}. Please shorten it."
-                )
+            require_room(row.capacity, self._runner.architecture.context)
         with self._changed:
             if self._closed:
                 raise ModelUnavailable(_CLOSED)
@@ -73,8 +74,17 @@ class EmbeddedEngine:
 
     @contextmanager
     def serving(self, adapter: Path) -> Iterator[str]:
-        raise ModelUnavailable("Not yet.")
-        yield ""
+        guest, name = Adapter.load(adapter), adapter_name(PERSONAL, adapter)
+        self._runner.check_guest(name, guest)
+        visit = object()
+        with self._changed:
+            self._visits[visit] = name, guest
+        try:
+            yield name
+        finally:
+            with self._changed:
+                del self._visits[visit]
+                self._changed.notify()
 
     def check(self) -> None:
         if self._closed:
@@ -85,6 +95,9 @@ class EmbeddedEngine:
             self._closed = True
             self._changed.notify()
         self._thread.join()
+
+    def _guests(self) -> dict[str, Adapter]:
+        return dict(self._visits.values())
 
     def _rows(self) -> list[Row]:
         return [*self._waiting, *self._batch.readings]
@@ -102,7 +115,12 @@ class EmbeddedEngine:
     def _refill(self) -> bool:
         """Update the batch. With nothing to do, sleep until that changes and return False."""
         with self._changed:
+            guests = self._guests()
+            for row in self._rows():
+                if row.request.adapter not in (None, *self._adapters, *guests):
+                    row.end(Output(row.request, "The personal model was put away.", "error"))
             self._batch.drop_ended()
+            self._batch.host(guests)
             self._waiting = [row for row in self._waiting if not row.over]
             self._batch.add(admit(self._waiting, self._batch.readings))
             self._waiting = [row for row in self._waiting if row not in self._batch.readings]

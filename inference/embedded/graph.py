@@ -13,6 +13,7 @@ import numpy as np
 from inference.adapters import Adapter
 from inference.embedded.architecture import Architecture
 from inference.embedded.builder import GraphBuilder
+from inference.embedded.lora import Stack, stack
 from inference.embedded.quantise import rotation
 
 
@@ -31,11 +32,20 @@ def cache_name(layer: int, lane: int, part: int) -> str:
     return f"cache.{layer}.{lane}.{part}"
 
 
+def guest_names(layer: int, product: str) -> list[str]:
+    return [f"guest.{layer}.{product}.{part}" for part in Stack._fields]
+
+
 class LayersGraph:
     """Maps `hidden` [1, tokens, width] to `result`: hidden states, or from the last layer, logits."""
 
     def __init__(
-        self, folder: Path, architecture: Architecture, layers: range, lanes: int, adapters: Sequence[Adapter]
+        self,
+        folder: Path,
+        architecture: Architecture,
+        layers: range,
+        lanes: int,
+        adapters: Sequence[Adapter] | None,
     ) -> None:
         self.builder = graph = GraphBuilder(folder)
         self._shape = architecture
@@ -67,13 +77,11 @@ class LayersGraph:
 
     def _layer(self, layer: int, hidden: str) -> str:
         graph, shape = self.builder, self._shape
-        query_width, kv_width = shape.heads * shape.head_size, shape.kv_heads * shape.head_size
         normed = self._norm(hidden, f"{layer}.attention_norm")
         (qkv,) = self._products(normed, shape.width, f"{layer}.qkv")
-        widths = {"q_proj": query_width, "k_proj": kv_width, "v_proj": kv_width}
-        attended = self._attention(layer, self._adapt(qkv, normed, layer, widths))
-        (change,) = self._products(attended, query_width, f"{layer}.out")
-        change = self._adapt(change, attended, layer, {"o_proj": shape.width}, shape.residual_scale)
+        attended = self._attention(layer, self._adapt(qkv, normed, layer, "qkv"))
+        (change,) = self._products(attended, shape.heads * shape.head_size, f"{layer}.out")
+        change = self._adapt(change, attended, layer, "out")
         hidden = graph("Add", hidden, change)
         if layer == shape.layers - 1:
             hidden = graph("Gather", hidden, "wanted", axis=1)
@@ -103,23 +111,20 @@ class LayersGraph:
             products.append(graph("Mul", product, step))
         return products
 
-    def _adapt(self, y: str, x: str, layer: int, widths: dict[str, int], factor: float = 1.0) -> str:
-        """Add ((x·A) ⊙ mask)·B, with every adapter's A and B side by side along the rank."""
-        downs, ups, owners, start = [], [], [], 0
-        for projection, width in widths.items():
-            for owner, adapter in enumerate(self._adapters):
-                if pair := adapter.pairs.get((layer, projection)):
-                    down, up = pair
-                    downs.append(down)
-                    ups.append(np.pad(up * factor, [(0, 0), (start, sum(widths.values()) - start - width)]))
-                    owners += [owner] * len(up)
-            start += width
-        if not owners:
+    def _adapt(self, y: str, x: str, layer: int, product: str) -> str:
+        """The bundle's adapters are constants. Guests come and go, so theirs are inputs."""
+        if self._adapters is None:
             return y
         graph = self.builder
-        mask = graph("Gather", "adapter_mask", graph.constant(owners, np.int64), axis=1)
-        narrow = graph("Mul", graph("MatMul", x, graph.constant(np.hstack(downs))), mask)
-        return graph("Add", y, graph("MatMul", narrow, graph.constant(np.vstack(ups))))
+        fixed = stack(self._shape, self._adapters, layer, product)
+        parts = zip(guest_names(layer, product), fixed, strict=True)
+        stacks = [[graph.input(name, part.dtype.type) for name, part in parts]]
+        if len(fixed.owners):
+            stacks.append([graph.constant(part, part.dtype.type) for part in fixed])
+        for down, up, owners in stacks:
+            narrow = graph("Mul", graph("MatMul", x, down), graph("Gather", "adapter_mask", owners, axis=1))
+            y = graph("Add", y, graph("MatMul", narrow, up))
+        return y
 
     def _attention(self, layer: int, qkv: str) -> str:
         graph, shape, results = self.builder, self._shape, []

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from inference.adapters import Adapter, first_adapted_layer
 from inference.embedded.architecture import Architecture
+from inference.embedded.lora import check_fit
 from inference.embedded.stage import Cache, Piece, Stage
-from inference.errors import ModelUnavailable
 
 
 @dataclass(eq=False)
@@ -21,10 +22,15 @@ class Reading:
     lower: Cache
     upper: Cache
     hidden: np.ndarray  # the lower stage's output, the same under every adapter
+    guessed: int = 0  # how many of the last tokens are yet to be confirmed
 
     @property
     def unread(self) -> int:
         return len(self.tokens) - self.upper.length
+
+    @property
+    def confirmed(self) -> list[int]:
+        return self.tokens[: len(self.tokens) - self.guessed]
 
     def avoid_lone_token(self, count: int) -> int:
         """Step back where a stage would read just one prompt token, and return the new count.
@@ -38,6 +44,12 @@ class Reading:
                 cache.length -= 1
         return end - self.upper.length
 
+    def settle(self, confirmed: int) -> None:
+        """Forget all but the first `confirmed` guesses."""
+        del self.tokens[len(self.tokens) - self.guessed + confirmed :]
+        self.lower.length = self.upper.length = len(self.tokens)
+        self.guessed = 0
+
     def borrow_lower(self, other: "Reading", length: int) -> None:
         self.lower.copy_from(other.lower, length)
         self.hidden[:length] = other.hidden[:length]
@@ -47,12 +59,14 @@ class Model:
     def __init__(self, folder: Path, adapters: Mapping[str, Adapter]) -> None:
         self.architecture = shape = Architecture.read(folder)
         for name, adapter in adapters.items():
-            _check_fit(name, adapter, shape)
+            check_fit(name, adapter, shape, range(shape.layers))
         adapted = [layer for adapter in adapters.values() for layer, _ in adapter.pairs]
-        split = min(adapted, default=first_adapted_layer(shape.layers))
+        split = min([*adapted, first_adapted_layer(shape.layers)])
+        self._adapted_layers = range(split, shape.layers)
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
-        self._lower = Stage(folder, shape, range(split), {})
-        self._upper = Stage(folder, shape, range(split, shape.layers), adapters)
+        self._lower = Stage(folder, shape, range(split), None)
+        self._upper = Stage(folder, shape, self._adapted_layers, adapters)
+        self.host({})
 
     def new_reading(self, tokens: list[int], adapter: str | None, capacity: int) -> Reading:
         hidden = np.zeros((capacity, self.architecture.width), np.float32)
@@ -60,17 +74,26 @@ class Model:
             list(tokens), adapter, self._lower.new_cache(capacity), self._upper.new_cache(capacity), hidden
         )
 
-    def read(self, work: Sequence[tuple[Reading, int]]) -> list[np.ndarray | None]:
-        """Advance each reading by its count. One that reaches its end gets the next token's logits."""
+    def check_guest(self, name: str, adapter: Adapter) -> None:
+        check_fit(name, adapter, self.architecture, self._adapted_layers)
+
+    def host(self, guests: Mapping[str, Adapter]) -> None:
+        self._upper.host(guests)
+
+    def read(self, work: Sequence[tuple[Reading, int]]) -> list[np.ndarray]:
+        """Advance each reading by its count, and return its rows of logits.
+
+        One that reaches its end gets a row for the next token, and one more for each guess. Others get none.
+        """
         self._read_lower([(reading, reading.upper.length + count) for reading, count in work])
-        ending = [reading.unread == count for reading, count in work]
-        ends = np.cumsum([count for _, count in work]) - 1
+        rows = [1 + reading.guessed if reading.unread == count else 0 for reading, count in work]
+        ends = accumulate(count for _, count in work)
+        wanted = [at for end, count in zip(ends, rows, strict=True) for at in range(end - count, end)]
         pieces = [
             Piece(reading.upper, reading.hidden[reading.upper.length :][:count], reading.adapter)
             for reading, count in work
         ]
-        logits = iter(self._upper.run(pieces, ends[ending].tolist()))
-        return [next(logits) if ended else None for ended in ending]
+        return np.split(self._upper.run(pieces, wanted), list(accumulate(rows)))[:-1]
 
     def rest(self) -> None:
         self._lower.keep_only([])
@@ -89,16 +112,3 @@ class Model:
         )
         for reading, span in spans:
             reading.hidden[span], hidden = np.split(hidden, [span.stop - span.start])
-
-
-def _check_fit(name: str, adapter: Adapter, shape: Architecture) -> None:
-    query, kv = shape.heads * shape.head_size, shape.kv_heads * shape.head_size
-    sizes = {
-        "q_proj": (shape.width, query),
-        "k_proj": (shape.width, kv),
-        "v_proj": (shape.width, kv),
-        "o_proj": (query, shape.width),
-    }
-    for (layer, projection), (down, up) in adapter.pairs.items():
-        if layer >= shape.layers or (down.shape[0], up.shape[1]) != sizes[projection]:
-            raise ModelUnavailable(f"The adapter “{name}” was made for a model of another shape.")

@@ -20,7 +20,7 @@ class Loan:
 
     @classmethod
     def longest(cls, tokens: list[int], lenders: Sequence[Reading]) -> "Loan | None":
-        loans = (cls(lender, common_length(tokens, lender.tokens)) for lender in lenders)
+        loans = (cls(lender, common_length(tokens, lender.confirmed)) for lender in lenders)
         return max(loans, key=lambda loan: loan.length, default=None)
 
 

@@ -1,5 +1,6 @@
 """Runs a run of layers over one step's tokens."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,8 @@ from onnxruntime import OrtValue
 from inference import config
 from inference.adapters import Adapter
 from inference.embedded.architecture import Architecture
-from inference.embedded.graph import LayersGraph, cache_name
+from inference.embedded.graph import LayersGraph, cache_name, guest_names
+from inference.embedded.lora import PRODUCTS, stack
 
 LANES = 16
 
@@ -39,12 +41,14 @@ class Piece:
 
 class Stage:
     def __init__(
-        self, folder: Path, architecture: Architecture, layers: range, adapters: Mapping[str, Adapter]
+        self, folder: Path, architecture: Architecture, layers: range, adapters: Mapping[str, Adapter] | None
     ) -> None:
+        """With no `adapters`, not even an empty mapping, the stage can never host one."""
         self._architecture = architecture
         self._layers = layers
-        self._adapters = list(adapters)
-        graph = LayersGraph(folder, architecture, layers, LANES, list(adapters.values()))
+        self._fixed = self._adapters = list(adapters or ())
+        fixed = None if adapters is None else list(adapters.values())
+        graph = LayersGraph(folder, architecture, layers, LANES, fixed)
         self._session = graph.builder.session(config.threads())
         self._binding = self._session.io_binding()
         self._binding.bind_output("result")
@@ -53,6 +57,16 @@ class Stage:
         self._lanes = [self._scratch] * LANES
         for lane in range(LANES):
             self._bind(lane, self._scratch)
+
+    def host(self, guests: Mapping[str, Adapter]) -> None:
+        """Serve these beside the fixed adapters, in place of any earlier guests."""
+        self._adapters = [*self._fixed, *guests]
+        self._guest_inputs: dict[str, np.ndarray] = {}  # The binding does not keep its arrays alive.
+        for layer, product in itertools.product(self._layers, PRODUCTS):
+            parts = stack(self._architecture, list(guests.values()), layer, product, len(self._fixed))
+            self._guest_inputs.update(zip(guest_names(layer, product), parts, strict=True))
+        for name, value in self._guest_inputs.items():
+            self._binding.bind_cpu_input(name, value)
 
     def new_cache(self, capacity: int) -> Cache:
         return Cache(self._architecture, len(self._layers), capacity)

@@ -1,5 +1,4 @@
-"""How far the embedded engine's next-token odds lie from tqdm import tqdm
-from transformers + PEFT in fp32."""
+"""How far the embedded engine's next-token odds lie from transformers + PEFT in fp32."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -46,8 +45,7 @@ def trace_engine(model: str, adapters: Mapping[str, Path], requests: Sequence[Re
             rows[runner.new_reading(prompt, request.adapter, len(prompt) + request.max_tokens)] = request
         seen: dict[object, list[np.ndarray]] = {reading: [] for reading in rows}
         while work := [(reading, reading.unread) for reading in rows if reading.unread]:
-            for (reading, _), logits in zip(work, runner.read(work), strict=True):
-                assert logits is not None
+            for (reading, _), (logits,) in zip(work, runner.read(work), strict=True):
                 seen[reading].append(logits)
                 token = sample(logits, rows[reading].temperature, random)
                 if token not in tokenizer.special_ids and len(seen[reading]) < rows[reading].max_tokens:

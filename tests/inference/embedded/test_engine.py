@@ -2,8 +2,10 @@ from collections import defaultdict
 from queue import SimpleQueue
 
 import pytest
+import torch
 
 from inference.embedded.model import Model
+from inference.embedded.row import Row
 from inference.embedded.stage import LANES
 from inference.engine import Prompt, Request
 from inference.errors import InvalidInput, ModelUnavailable
@@ -129,3 +131,50 @@ def test_a_prompt_past_the_context_is_refused(embedded):
 def test_an_unknown_adapter_is_refused_and_never_answered_by_the_base(embedded):
     with pytest.raises(ModelUnavailable, match="not loaded"):
         submit(embedded, request(adapter="sanctity"))
+
+
+@pytest.mark.parametrize("limit", [1, 2, 7, 40])
+def test_guessing_saves_steps_and_changes_no_token(embedded, steps, monkeypatch, limit):
+    line = "The red fox ran over the old stone bridge at dawn."
+    echo = Prompt((("user", f"Say this five times: {line}"),), f"{line} {line} The red fox")
+    guessed = answer(embedded, Request(echo, limit))
+    guessing_steps = len(steps)
+    monkeypatch.setattr("inference.embedded.batch.guess", lambda tokens, limit: [])
+    assert answer(embedded, Request(echo, limit)) == guessed
+    assert guessing_steps < len(steps) - guessing_steps or limit <= 2
+
+
+def test_wrong_guesses_leave_no_trace(embedded, monkeypatch):
+    def with_guesses(token):
+        monkeypatch.setattr("inference.embedded.batch.guess", lambda tokens, limit: [token] * min(2, limit))
+        return answer(embedded, request(adapter="care", tokens=20))
+
+    assert with_guesses(40_000) == with_guesses(41_000)
+
+
+def test_a_guest_has_the_odds_of_its_fixed_twin_and_disturbs_no_other_row(embedded, adapters, monkeypatch):
+    def odds(*names):
+        seen, write = {}, Row.write
+        with monkeypatch.context() as patch:
+            patch.setattr(Row, "write", lambda row, logits: write(row, seen.setdefault(row.request, logits)))
+            answer(embedded, *(requests := [request(adapter=name, tokens=1) for name in names]))
+        return torch.stack([torch.from_numpy(seen[one]) for one in requests]).softmax(-1)
+
+    fixed = odds(None, "care", "loyalty")
+    with embedded.serving(adapters["care"]) as one, embedded.serving(adapters["loyalty"]) as other:
+        with embedded.serving(adapters["care"]) as again:
+            assert again == one
+        mixed = odds(None, "care", "loyalty", one, other)
+    assert mixed[:3].equal(fixed)
+    distances = torch.cdist(mixed[3:], fixed, p=1)
+    assert distances[0, 1] < distances[0, [0, 2]].min() / 3
+    assert distances[1, 2] < distances[1, :2].min() / 3
+    with pytest.raises(ModelUnavailable, match="not loaded"):
+        submit(embedded, request(adapter=one))
+
+
+def test_a_row_ends_when_its_guest_adapter_leaves(embedded, adapters):
+    with embedded.serving(adapters["care"]) as name:
+        outputs = submit(embedded, request("Should I tell her about it? " * 250, name))
+    assert outputs.get(timeout=120).end == "error"
+    assert answer(embedded, request())[0]
