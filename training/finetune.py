@@ -1,4 +1,4 @@
-"""Supervised fine-tuning of one LoRA adapter, by cross-entropy on the answers alone."""
+"""Supervised fine-tuning of one LoRA adapter, by cross-entropy on the answers, and against faulty twins."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from accelerate import PartialState
 from accelerate.utils import set_seed
@@ -17,14 +18,21 @@ from inference.engine import Prompt
 from inference.errors import InvalidInput
 from training.base_model import BaseModel, with_new_adapter
 from training.fitting import Checkpoint, fit
-from training.layers import Example, FrozenStates, UpperLayers
+from training.layers import Contrast, Example, FrozenStates, UpperLayers
 from training.records import Record
 
 RECORD = "record.json"
 _CHECKPOINT_STEPS = 20
 
-# Prompts and answers that are learned in the same step, so that the model sees what sets them apart.
-Lesson = Sequence[tuple[Prompt, str]]
+
+class Target(NamedTuple):
+    prompt: Prompt
+    answer: str
+    worse: Sequence[str] = ()
+
+
+# Targets that are learned in the same step, so that the model sees what sets them apart.
+Lesson = Sequence[Target]
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,7 @@ def finetune(
     """Train the adapter in `folder`, new or from `start`, unless it was trained on just this already."""
     if not lessons:
         raise InvalidInput(f"No usable answer was sampled for “{folder.name}”. Train on more questions.")
-    batches = _batches([[_example(base, *pair) for pair in lesson] for lesson in lessons], tuning, seed)
+    batches = _batches([[_example(base, target) for target in lesson] for lesson in lessons], tuning, seed)
     run = _digest(base, tuning, seed, batches, start and read_record(start)["run"])
     if read_record(folder).get("run") == run:
         return
@@ -53,7 +61,7 @@ def finetune(
     scratch = folder.parent / "scratch"
     frozen = FrozenStates(scratch / _digest(base))
     examples = {example for batch in batches for example in batch}
-    frozen.compute(model, list(examples))
+    frozen.compute(model, batches)
     set_seed(seed)
     adapted = PeftModel.from_pretrained(model, start, is_trainable=True) if start else with_new_adapter(model)
     losses = fit(
@@ -83,9 +91,12 @@ def write_record(adapter: Path, record: Record) -> None:
     partial.replace(adapter / RECORD)
 
 
-def _example(base: BaseModel, prompt: Prompt, answer: str) -> Example:
-    answer_tokens = [*base.tokenizer.encode_text(answer), base.tokenizer.end_id]
-    return Example((*base.tokenizer.encode(prompt), *answer_tokens), len(answer_tokens))
+def _example(base: BaseModel, target: Target) -> Example:
+    prompt, tokenizer = base.tokenizer.encode(target.prompt), base.tokenizer
+    texts = dict.fromkeys((target.answer, *target.worse))
+    tokens, *worse = ((*prompt, *tokenizer.encode_text(text), tokenizer.end_id) for text in texts)
+    length = len(tokens) - len(prompt)
+    return Contrast(tokens, length, tuple(worse)) if worse else Example(tokens, length)
 
 
 def _batches(lessons: Sequence[list[Example]], tuning: Tuning, seed: int) -> list[list[Example]]:

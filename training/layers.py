@@ -12,53 +12,69 @@ from torch import nn
 from tqdm import tqdm
 
 from inference.adapters import first_adapted_layer
+from inference.chat import common_length
 from training.packing import Pack, pack
 
-_EXAMPLES_AT_ONCE = 10
+Tokens = tuple[int, ...]
+# Greedy decoding goes wrong where two answers part, so only that far are they compared.
+COMPARED_TOKENS = 3
+_CONTRAST_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Example:
     """A prompt, then an answer that ends with the end token."""
 
-    tokens: tuple[int, ...]
+    tokens: Tokens
     answer_length: int
+
+    @property
+    def rivals(self) -> tuple[Tokens, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
+class Contrast(Example):
+    """An example that must also be likelier than its `worse` twins: the same prompt, with a faulty answer."""
+
+    worse: tuple[Tokens, ...]
+
+    @property
+    def rivals(self) -> tuple[Tokens, ...]:
+        return tuple(one[: common_length(one, self.tokens) + COMPARED_TOKENS] for one in self.worse)
 
 
 class FrozenStates:
-    """The lower layers' output for each example, kept on disk."""
+    """The lower layers' output for each sequence, kept on disk."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     @torch.no_grad()
-    def compute(self, model: Any, examples: Sequence[Example]) -> None:
-        state = PartialState()
+    def compute(self, model: Any, batches: Sequence[Sequence[Example]]) -> None:
+        state, body = PartialState(), model.model
         self._folder.mkdir(parents=True, exist_ok=True)
-        # Sorted, so that answers to one question are packed together.
-        ordered = sorted(set(examples), key=lambda example: example.tokens)
-        starts = range(0, len(ordered), _EXAMPLES_AT_ONCE)[state.process_index :: state.num_processes]
-        body = model.model
-        for start in tqdm(starts, "Frozen layers", disable=not state.is_main_process, mininterval=1):
-            group = [one for one in ordered[start:][:_EXAMPLES_AT_ONCE] if not self._path(one).exists()]
-            if not group:
+        own = batches[state.process_index :: state.num_processes]
+        for batch in tqdm(own, "Frozen layers", disable=not state.is_main_process, mininterval=1):
+            missing = [one for one in _sequences(batch) if not self._path(one).exists()]
+            if not missing:
                 continue
-            packed = pack([example.tokens for example in group])
+            packed = pack(missing)
             hidden = body.embed_tokens(packed.tokens.to(model.device)) * getattr(
                 body, "embedding_multiplier", 1
             )
             hidden = _run(body, body.layers[: first_adapted_layer(len(body.layers))], hidden, packed).cpu()
-            for example, path in zip(group, packed.paths, strict=True):
-                partial = self._path(example).with_suffix(".partial")
+            for sequence, path in zip(missing, packed.paths, strict=True):
+                partial = self._path(sequence).with_suffix(f".partial{state.process_index}")
                 torch.save(hidden[path], partial)
-                partial.replace(self._path(example))
+                partial.replace(self._path(sequence))
         state.wait_for_everyone()
 
-    def load(self, example: Example) -> torch.Tensor:
-        return torch.load(self._path(example))
+    def load(self, sequence: Tokens) -> torch.Tensor:
+        return torch.load(self._path(sequence))
 
-    def _path(self, example: Example) -> Path:
-        return self._folder / f"{hashlib.sha256(repr(example.tokens).encode()).hexdigest()[:24]}.pt"
+    def _path(self, sequence: Tokens) -> Path:
+        return self._folder / f"{hashlib.sha256(repr(sequence).encode()).hexdigest()[:24]}.pt"
 
 
 class UpperLayers(nn.Module):
@@ -68,19 +84,48 @@ class UpperLayers(nn.Module):
         self._frozen = frozen
 
     def forward(self, examples: Sequence[Example]) -> torch.Tensor:
-        """The mean cross-entropy of the answers' tokens."""
+        """The mean cross-entropy of the answers' tokens, plus a logistic loss for each contrast."""
+        odds = self._log_odds(examples)
+        loss = -torch.cat([odds[one.tokens][-one.answer_length :] for one in examples]).mean()
+        margins = []
+        for example in examples:
+            for rival in example.rivals:
+                fork = common_length(example.tokens, rival)
+                span = slice(fork, min(len(example.tokens), len(rival)))
+                margins.append((odds[example.tokens][span] - odds[rival][span]).sum())
+        if margins:
+            loss = loss - _CONTRAST_WEIGHT * nn.functional.logsigmoid(torch.stack(margins)).mean()
+        return loss
+
+    def _log_odds(self, examples: Sequence[Example]) -> dict[Tokens, torch.Tensor]:
+        """Each token's log-probability, in each sequence. Only those of answers mean anything."""
         model, body = self.model, self.model.model
-        packed = pack([example.tokens for example in examples])
+        sequences = _sequences(examples)
+        packed = pack(sequences)
+        paths = dict(zip(sequences, packed.paths, strict=True))
         hidden = torch.zeros(len(packed.tokens), model.config.hidden_size, dtype=model.dtype)
-        before, targets = [], list[int]()
-        for example, path in zip(examples, packed.paths, strict=True):
-            hidden[path] = self._frozen.load(example).to(model.dtype)
-            before.append(path[-example.answer_length - 1 : -1])
-            targets += example.tokens[-example.answer_length :]
+        parents = torch.zeros_like(packed.tokens)
+        for sequence, path in paths.items():
+            hidden[path] = self._frozen.load(sequence).to(model.dtype)
+            parents[path[1:]] = path[:-1]
+        answers = torch.cat(
+            [
+                paths[sequence][len(one.tokens) - one.answer_length :]
+                for one in examples
+                for sequence in (one.tokens, *one.rivals)
+            ]
+        ).unique()
         layers = body.layers[first_adapted_layer(len(body.layers)) :]
-        hidden = _run(body, layers, hidden.to(model.device), packed)[torch.cat(before)]
+        hidden = _run(body, layers, hidden.to(model.device), packed)[parents[answers]]
         logits = model.lm_head(body.norm(hidden)).float() / getattr(model.config, "logits_scaling", 1)
-        return nn.functional.cross_entropy(logits, torch.tensor(targets, device=model.device))
+        odds = logits.new_zeros(len(packed.tokens))
+        targets = packed.tokens[answers].to(model.device)
+        odds[answers] = -nn.functional.cross_entropy(logits, targets, reduction="none")
+        return {sequence: odds[path] for sequence, path in paths.items()}
+
+
+def _sequences(examples: Sequence[Example]) -> list[Tokens]:
+    return list(dict.fromkeys(one for example in examples for one in (example.tokens, *example.rivals)))
 
 
 def _run(body: Any, layers: nn.ModuleList, hidden: torch.Tensor, packed: Pack) -> torch.Tensor:

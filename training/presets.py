@@ -15,6 +15,7 @@ class Preset:
     questions: int | None
     agent_variants: int
     common_tuning: Tuning
+    contrast_tuning: Tuning
     agent_tuning: Tuning
     reinforcement: Reinforcement
     aggregator_questions: int | None
@@ -28,6 +29,7 @@ _STANDARD = Preset(
     questions=220,
     agent_variants=2,
     common_tuning=Tuning(learning_rate=3e-4, lessons_a_step=1, epochs=1),
+    contrast_tuning=Tuning(learning_rate=2e-4, lessons_a_step=1, epochs=1),
     agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=2, epochs=0.2),
     reinforcement=Reinforcement(steps=0),
     aggregator_questions=200,
@@ -42,6 +44,7 @@ PRESETS = {
         questions=4,
         agent_variants=2,
         common_tuning=Tuning(learning_rate=2e-3, lessons_a_step=1, epochs=1),
+        contrast_tuning=Tuning(learning_rate=2e-3, lessons_a_step=1, epochs=1),
         agent_tuning=Tuning(learning_rate=2e-3, lessons_a_step=2, epochs=1),
         reinforcement=Reinforcement(steps=1, batch_size=2, group_size=2, max_tokens=16, held_out=2),
         aggregator_questions=4,

@@ -40,6 +40,11 @@ class Run:
         return self.supervised / "common"
 
     @property
+    def contrasted(self) -> Path:
+        """The common adapter, after it has also learned from the contrasts."""
+        return self.supervised / "contrasted"
+
+    @property
     def reinforced(self) -> Path:
         return self.folder / "reinforced"
 
@@ -52,14 +57,20 @@ class Run:
         return self.folder / "bundle"
 
     @cached_property
-    def questions(self) -> list[str]:
-        """The questions to train on, less any that evaluation uses."""
-        frozen = {
+    def _frozen(self) -> set[str]:
+        return {
             question.casefold()
             for name in ("development", "judge", "reworded", "test")
             for question in read_questions(DILEMMAS / f"{name}.jsonl")
         }
-        questions = [one for one in read_questions(self.questions_file) if one.casefold() not in frozen]
+
+    def is_frozen(self, question: str) -> bool:
+        """Whether evaluation uses it, so that training may not."""
+        return question.casefold() in self._frozen
+
+    @cached_property
+    def questions(self) -> list[str]:
+        questions = [one for one in read_questions(self.questions_file) if not self.is_frozen(one)]
         if not questions:
             raise InvalidInput(f"{self.questions_file} holds only evaluation questions.")
         return questions[: self.preset.questions]
@@ -98,5 +109,6 @@ class Run:
                 shutil.copyfile(source / name, self.bundle / voice / name)
         # The hub's cache names a model's folder after its revision.
         revision = None if Path(self.base.name).is_dir() else self.base.folder.name
-        training = {"seed": self.seed, "common": read_record(self.common), **records}
+        shared = {folder.name: read_record(folder) for folder in (self.common, self.contrasted)}
+        training = {"seed": self.seed, **shared, **records}
         write_manifest(self.bundle, self.base.name, revision, list(records), training)

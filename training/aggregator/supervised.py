@@ -9,7 +9,6 @@ from collections import defaultdict
 
 from accelerate import PartialState
 
-from inference.engine import Prompt
 from inference.events import AGGREGATE
 from inference.profile import Profile
 from inference.prompts import aggregator_prompt, heard_foundations
@@ -17,7 +16,7 @@ from inference.voices import new_draft
 from training.agents.supervised import agent_targets
 from training.aggregator.advice import faithfulness, verdict
 from training.aggregator.profiles import opposed_profiles
-from training.finetune import finetune, read_record
+from training.finetune import Target, finetune
 from training.generation import open_writer
 from training.records import Record
 from training.run import Run
@@ -28,12 +27,12 @@ from training.targets import choose_targets
 def train_aggregator(run: Run) -> None:
     with PartialState().main_process_first():
         targets = aggregator_targets(run)
-    opposed: defaultdict[str, list[tuple[Prompt, str]]] = defaultdict(list)
+    opposed: defaultdict[str, list[Target]] = defaultdict(list)
     for one in targets:
         prompt = aggregator_prompt(one["question"], Profile(one["profile"]), one["answers"], trained=True)
-        opposed[one["question"]].append((prompt, one["text"]))
-    folder, start = run.supervised / AGGREGATE, run.common if read_record(run.common) else None
-    finetune(run.base, list(opposed.values()), run.preset.aggregator_tuning, run.seed, folder, start)
+        opposed[one["question"]].append(Target(prompt, one["text"]))
+    folder = run.supervised / AGGREGATE
+    finetune(run.base, list(opposed.values()), run.preset.aggregator_tuning, run.seed, folder)
 
 
 def aggregator_targets(run: Run) -> list[Record]:
