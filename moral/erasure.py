@@ -1,7 +1,10 @@
 """Makes deleted text leave SQLite's files, and a deleted account leave the tables that only mention it."""
 
+import atexit
 import logging
 import threading
+import time
+from pathlib import Path
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth import SESSION_KEY
@@ -11,8 +14,13 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError, connection, transaction
 
 logger = logging.getLogger(__name__)
+# A rebuild stops every write, so a file too large to rebuild in a moment is left to the worker, and rested.
+LARGE_BYTES = 50 * 2**20
+REST_SECONDS = 300
+
 _this_thread = threading.local()
 _overdue = threading.Event()
+_rested_at = 0.0
 
 
 def scrub_on_commit() -> None:
@@ -24,28 +32,46 @@ def scrub_on_commit() -> None:
 def _scrub_if_due() -> None:
     if _this_thread.due:
         _this_thread.due = False
-        scrub()
+        scrub(rebuild=not _is_large())
 
 
 def scrub_if_overdue() -> None:
+    global _rested_at
+    if _overdue.is_set() and time.monotonic() >= _rested_at:
+        scrub()
+        _rested_at = time.monotonic() + REST_SECONDS if _is_large() else 0.0
+
+
+@atexit.register
+def _scrub_before_exit() -> None:
     if _overdue.is_set():
-        _overdue.clear()
         scrub()
 
 
-def scrub() -> None:
+def scrub(*, rebuild: bool = True) -> None:
+    """Emptying the log takes the deleted rows. Only a rebuild takes the copies left when rows moved."""
     if connection.vendor != "sqlite":
         return
+    if rebuild:
+        _overdue.clear()
+    else:
+        _overdue.set()
     try:
         with connection.cursor() as cursor:
-            # secure_delete is not enough: it misses the copies left when rows move between pages.
-            cursor.execute("VACUUM")
+            if rebuild:
+                cursor.execute("VACUUM")
             busy = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     except OperationalError:
         busy = True
     if busy:
         logger.warning("Could not yet clear deleted text from the database's files; will try again")
         _overdue.set()
+
+
+def _is_large() -> bool:
+    return (
+        connection.vendor == "sqlite" and Path(connection.settings_dict["NAME"]).stat().st_size > LARGE_BYTES
+    )
 
 
 def forget_account(user: User) -> None:

@@ -22,7 +22,7 @@ class Page:
 
 
 def page_at(found: QuerySet[Consultation], place: str, size: int) -> Page:
-    """The page that the cursor `place` leads to. One that is garbled, or leads to nothing, gives the first."""
+    """The page at the cursor `place`. One that is garbled, or leads to nothing, gives the first."""
     try:
         direction, moment, pk = place.split("-")
         edge = Consultation(pk=UUID(pk), created_at=datetime.strptime(moment, _MOMENT).replace(tzinfo=UTC))

@@ -9,6 +9,8 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 
+from moral.models import ApiKey, Consultation, MoralProfile, PersonalModel
+
 
 class SuperusersOnly:
     def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -29,6 +31,17 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):
         super().save_model(request, obj, form, change)
         if "email" in form.changed_data:  # Else the old address could still reset the password.
             EmailAddress.objects.filter(user=obj).delete()
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
+        """Totals only. Django's own list would load and name every answer of every consultation."""
+        owned = {
+            "consultations": Consultation.objects.filter(user__in=objs),
+            "profiles": MoralProfile.objects.filter(user__in=objs),
+            "personal models": PersonalModel.objects.filter(profile__user__in=objs),
+            "API keys": ApiKey.objects.filter(user__in=objs),
+        }
+        totals = {"users": len(objs)} | {name: rows.count() for name, rows in owned.items()}
+        return [f"{user}, with everything in the account" for user in objs], totals, set(), []
 
 
 @admin.register(Group)

@@ -14,7 +14,8 @@ class SiteSettingsAdmin(admin.ModelAdmin):
         ("Accounts", {"fields": ["sign_up"]}),
         ("Safety", {"fields": ["emergency_help"]}),
         ("Privacy", {"fields": ["retention_days"]}),
-        ("Limits", {"fields": ["questions_per_hour", "open_consultations"]}),
+        ("Limits", {"fields": ["questions_per_hour", "open_consultations", "queue_limit"]}),
+        ("Personal models", {"fields": ["personal_models"]}),
     ]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

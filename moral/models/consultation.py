@@ -131,8 +131,10 @@ class Consultation(models.Model):
         return self.state in self.OPEN
 
     @property
-    def is_follow_up(self) -> bool:
-        return bool(self.follows_id or self.context)
+    def kind(self) -> str:
+        if self.original_id:
+            return "what-if"
+        return "follow-up" if self.follows_id or self.context else "question"
 
     def ordered_answers(self) -> list["Answer"]:
         return sorted(self.answers.all(), key=lambda answer: ALL_VOICES.index(answer.voice))

@@ -6,10 +6,12 @@ from contextlib import closing
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from inference.profile import Profile
 from moral import erasure
 from moral.models import Consultation
+from moral.worker import housekeeping
 from tests.web import PASSWORD, answers, ask, files_holding, wait_for, wait_for_state, wait_for_words
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -58,7 +60,15 @@ def test_a_deleted_account_leaves_no_trace(worker, make_user, superuser, by_admi
     assert [files_holding(word) for word in ("wilhelmina", "Liquorice", "marzipan")] == [[], [], []]
 
 
-def test_rows_that_moved_between_pages_leave_no_copies(owner, outsider):
+@pytest.fixture
+def large(monkeypatch):
+    monkeypatch.setattr(erasure, "LARGE_BYTES", 0)
+    monkeypatch.setattr(erasure, "_rested_at", 0.0)
+    yield
+    erasure.scrub()
+
+
+def delete_rows_that_moved_between_pages(owner, outsider):
     chance = random.Random(0)
     rows = Consultation.objects.bulk_create(
         Consultation(user=user, question=word * chance.randint(1, 30), weights={})
@@ -67,7 +77,33 @@ def test_rows_that_moved_between_pages_leave_no_copies(owner, outsider):
     for row in chance.choices(rows, k=600):
         Consultation.objects.filter(pk=row.pk).update(failure="x" * chance.randint(0, 600))
     owner.consultations.all().delete()
+
+
+def rebuilds(action):
+    with CaptureQueriesContext(connection) as queries:
+        action()
+    return sum(query["sql"] == "VACUUM" for query in queries)
+
+
+def test_rows_that_moved_between_pages_leave_no_copies(owner, outsider):
+    delete_rows_that_moved_between_pages(owner, outsider)
     assert files_holding("marzipan") == []
+
+
+def test_a_large_file_loses_the_row_at_once_and_is_rebuilt_by_the_worker(large, queued, owner, outsider):
+    assert rebuilds(queued.delete) == 0
+    assert files_holding("marzipan") == []
+    delete_rows_that_moved_between_pages(owner, outsider)
+    assert rebuilds(housekeeping.forget_old_data) == 1
+    assert files_holding("marzipan") == []
+
+
+def test_a_large_file_rests_between_rebuilds_but_is_not_left_so_at_exit(large, owner, model_ready):
+    ask(owner).delete()
+    erasure.scrub_if_overdue()
+    ask(owner).delete()
+    assert rebuilds(erasure.scrub_if_overdue) == 0
+    assert [rebuilds(erasure._scrub_before_exit) for _ in range(2)] == [1, 0]
 
 
 def test_a_scrub_that_a_reader_blocks_is_done_later(queued):
