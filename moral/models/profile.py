@@ -1,6 +1,9 @@
 from django.conf import settings
 from django.db import models, transaction
 
+from inference.profile import Profile
+from moral.starters import EQUAL_NAME
+
 
 class MoralProfile(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="profiles")
@@ -20,6 +23,17 @@ class MoralProfile(models.Model):
 
     def __str__(self) -> str:
         return f"Profile {self.pk}"  # Not the name: admin pages and logs show this.
+
+    @classmethod
+    def equal(cls) -> "MoralProfile":
+        """Never saved: what stands in for a user who has no profile."""
+        return cls(name=EQUAL_NAME, weights=Profile.equal().weights)
+
+    @classmethod
+    def keep_a_default(cls, user_id: int) -> None:
+        first = cls.objects.filter(user=user_id).first()  # The default sorts first.
+        if first and not first.is_default:
+            first.make_default()
 
     @transaction.atomic
     def make_default(self) -> None:

@@ -1,3 +1,7 @@
-from moral.urls import account, consultations, profiles, site
+from moral.urls import account, api, consultations, personal, profiles, site
 
-urlpatterns = [*site.urlpatterns, *consultations.urlpatterns, *profiles.urlpatterns, *account.urlpatterns]
+urlpatterns = [
+    pattern
+    for part in (site, consultations, profiles, personal, account, api)
+    for pattern in part.urlpatterns
+]

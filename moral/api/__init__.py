@@ -1,0 +1,1 @@
+"""The OpenAI-compatible API, which docs/api.md describes."""
