@@ -1,34 +1,54 @@
+from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
-from inference.profile import Profile
+from inference.errors import InvalidInput
+from moral import export, profile_file
 from moral.forms import ProfileForm
-from moral.models import MoralProfile
+from moral.models import MoralProfile, QuestionnaireProgress
+from moral.questionnaire import items
 from moral.starters import PRESETS
 from moral.views import UserRequest
 
 
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label="JSON file",
+        help_text=f"Exported profiles, or an account’s data download. Up to {profile_file.MAX_MEGABYTES} MB.",
+        widget=forms.FileInput({"accept": ".json,application/json"}),
+        error_messages={"required": "Choose a file first.", "empty": "The file is empty."},
+    )
+
+
 @require_safe
 def listing(request: UserRequest) -> HttpResponse:
-    context = {"profiles": request.user.profiles.all(), "sample": PRESETS["Compassionate"].weights}
+    context = {
+        "profiles": request.user.profiles.all(),
+        "sample": PRESETS["Compassionate"].weights,
+        "answered": items.count_answered(QuestionnaireProgress.answers_of(request.user)),
+        "total": len(items.ITEMS),
+    }
     return render(request, "moral/profiles.html", context)
 
 
 def edit(request: UserRequest, pk: int | None = None) -> HttpResponse:
+    data = request.POST if request.method == "POST" else None
     if pk is None:
-        profile = MoralProfile(user=request.user, weights=Profile.equal().weights)
+        form = ProfileForm.for_new(request.user, data)
     else:
-        profile = get_object_or_404(request.user.profiles, pk=pk)
-    form = ProfileForm(request.POST if request.method == "POST" else None, instance=profile)
-    if not form.is_valid():
-        return render(request, "moral/edit_profile.html", {"form": form, "presets": PRESETS})
-    with transaction.atomic():
-        is_first = not request.user.profiles.exists()
-        form.save()
-        _keep_a_default(request)
+        form = ProfileForm(data, instance=get_object_or_404(request.user.profiles, pk=pk))
+    if form.is_valid():
+        return save_profile(request, form)
+    return render(request, "moral/edit_profile.html", {"form": form, "presets": PRESETS})
+
+
+def save_profile(request: UserRequest, form: ProfileForm) -> HttpResponse:
+    is_first = not request.user.profiles.exists()
+    form.save()
     messages.success(request, "Your profile is saved.")
     return redirect("ask" if is_first else "profiles")
 
@@ -46,12 +66,25 @@ def delete(request: UserRequest, pk: int) -> HttpResponse:
         return render(request, "moral/delete_profile.html", {"profile": profile})
     with transaction.atomic():
         profile.delete()
-        _keep_a_default(request)
+        MoralProfile.keep_a_default(request.user.pk)
     messages.success(request, "The profile has been deleted.")
     return redirect("profiles")
 
 
-def _keep_a_default(request: UserRequest) -> None:
-    first = request.user.profiles.first()  # The default sorts first.
-    if first and not first.is_default:
-        first.make_default()
+@require_safe
+def download(request: UserRequest) -> HttpResponse:
+    return export.download("comvas-profiles", profile_file.profiles_record(request.user))
+
+
+def upload(request: UserRequest) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        try:
+            added, known = profile_file.import_profiles(request.user, form.cleaned_data["file"])
+        except InvalidInput as error:
+            form.add_error("file", str(error))
+        else:
+            skipped = f" You already had {known} of those in the file." if known else ""
+            messages.success(request, f"Imported {added} profile{pluralize(added)}.{skipped}")
+            return redirect("profiles")
+    return render(request, "moral/import_profiles.html", {"form": form})

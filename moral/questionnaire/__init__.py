@@ -1,0 +1,1 @@
+"""Finding a profile: ComVas's own questionnaire, or scores from a published one."""
