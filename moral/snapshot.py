@@ -5,7 +5,8 @@ from uuid import UUID
 
 from moral.consultations import can_retry
 from moral.models import Answer, Consultation
-from moral.voices import BADGES, source_label
+from moral.shape import outline
+from moral.voices import BADGES, as_weights, in_words, source_label
 
 Snapshot = dict[str, Any]
 State = Consultation.State
@@ -22,13 +23,15 @@ def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
         return None
     consultation = answers[0].consultation
     # Where the council gives only support or a refusal, eight empty cards would be cold.
-    no_advice = all(answer.status == Answer.Status.WITHHELD and not answer.model for answer in answers)
+    silent = all(answer.status == Answer.Status.WITHHELD and not answer.model for answer in answers)
+    no_advice = silent and not consultation.original_id
     return {
         "revision": consultation.revision,
         "state": consultation.state,
         "progress": _progress(consultation, answers),
         "open": consultation.is_open,
         "can_ask_again": not consultation.is_open and not no_advice,
+        "can_continue": consultation.state == State.DONE and not no_advice,
         "can_stop": consultation.is_open and not consultation.stop_requested,
         "can_retry": can_retry(consultation, answers),
         "failure": consultation.failure,
@@ -40,13 +43,17 @@ def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
     }
 
 
-def _card(answer: Answer) -> dict[str, str]:
+def _card(answer: Answer) -> dict[str, Any]:
+    estimate = answer.estimate and as_weights(answer.estimate)
     return {
         "status": answer.status,
         "badge": BADGES.get(answer.status, ""),
         "text": answer.text,
         "note": answer.note,
         "source": source_label(answer.voice, answer.model, answer.bundle),
+        "done": answer.status == Answer.Status.DONE,
+        "estimate": in_words(estimate) if estimate else "",
+        "outline": outline(estimate) if estimate else "",
     }
 
 
@@ -60,4 +67,6 @@ def _progress(consultation: Consultation, answers: list[Answer]) -> str:
         return "Stopping…"
     finished = sum(answer.status not in Answer.UNFINISHED for answer in answers)
     held = " Each is checked before it is shown." if consultation.flag else ""
+    if consultation.original_id:
+        return "Being checked before it is shown…" if consultation.flag else "Writing…"
     return f"Answering: {finished} of {len(answers)} finished.{held}"

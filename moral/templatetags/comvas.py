@@ -1,4 +1,3 @@
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -6,45 +5,33 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
-from inference.foundations import FOUNDATIONS
+from inference.foundations import FOUNDATION_KEYS, FOUNDATIONS
 from inference.profile import MAX_WEIGHT
+from moral.shape import RADIUS, outline, point, weighted
 from moral.voices import NOTICE
 
 register = template.Library()
 
-RADIUS = 100
-# A weight of 0 sits a little off centre, so that a profile of one value is still a shape.
-HUB = 10
 LABEL_GAPS = (20, 46, 28, 28, 46)  # Wider at the sides, where a word lies along its axis.
 
 
-def _point(index: int, distance: float) -> tuple[str, str]:
-    angle = 2 * math.pi * index / len(FOUNDATIONS)
-    return f"{distance * math.sin(angle):.1f}", f"{-distance * math.cos(angle):.1f}"
-
-
-def _weighted(index: int, weight: float) -> tuple[str, str]:
-    return _point(index, HUB + (RADIUS - HUB) * weight / MAX_WEIGHT)
-
-
-def _outline(weights: list[float]) -> str:
-    return " ".join(",".join(_weighted(index, weight)) for index, weight in enumerate(weights))
-
-
 @register.inclusion_tag("parts/chart.html")
-def profile_chart(weights: Mapping[str, float], labelled: bool = False) -> dict[str, Any]:
-    """A profile as a five-pointed shape."""
+def profile_chart(
+    weights: Mapping[str, float], labelled: bool = False, overlay: str | None = None
+) -> dict[str, Any]:
+    """A profile as a five-pointed shape. `overlay` outlines an estimate, and is empty until there is one."""
     return {
         "labelled": labelled,
-        "rings": [_outline([ring] * len(FOUNDATIONS)) for ring in range(1, MAX_WEIGHT + 1)],
-        "shape": _outline([weights[foundation.key] for foundation in FOUNDATIONS]),
+        "overlay": overlay,
+        "rings": [outline(dict.fromkeys(FOUNDATION_KEYS, ring)) for ring in range(1, MAX_WEIGHT + 1)],
+        "shape": outline(weights),
         "axes": [
             {
                 "foundation": foundation,
-                "start": _weighted(index, 0),
-                "end": _weighted(index, MAX_WEIGHT),
-                "dot": _weighted(index, weights[foundation.key]),
-                "label": _point(index, RADIUS + LABEL_GAPS[index]),
+                "start": weighted(index, 0),
+                "end": weighted(index, MAX_WEIGHT),
+                "dot": weighted(index, weights[foundation.key]),
+                "label": point(index, RADIUS + LABEL_GAPS[index]),
             }
             for index, foundation in enumerate(FOUNDATIONS)
         ],

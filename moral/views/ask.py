@@ -9,13 +9,18 @@ from moral import consultations
 from moral.admission import Refusal
 from moral.forms import AskForm
 from moral.models import PersonalModel, WorkerStatus
+from moral.result_forms import FollowUpForm
 from moral.starters import EXAMPLES
 from moral.views import UserRequest
+from moral.views.result_page import render_result
 
 
 def ask(request: UserRequest, pk: UUID | None = None) -> HttpResponse:
     """The question form: empty, or filled from the earlier consultation `pk`."""
     earlier = get_object_or_404(request.user.consultations, pk=pk) if pk else None
+    if earlier and earlier.follows:  # Its words mean little outside their thread.
+        again = FollowUpForm(initial={"question": earlier.question})
+        return render_result(request, earlier.follows, again)
     data = request.POST if request.method == "POST" else None
     form = AskForm(request.user, data, initial={"question": earlier.question if earlier else ""})
     status = 200

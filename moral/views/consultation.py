@@ -1,53 +1,29 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from inference.events import AGGREGATE, BASE, VALUE_PROMPTED
-from inference.foundations import FOUNDATION_KEYS
-from moral import consultations
+from moral import consultations, export
 from moral.admission import Refusal
-from moral.snapshot import Snapshot, take_snapshot
+from moral.markdown import conversation_markdown
 from moral.views import UserRequest
-from moral.voices import DESCRIPTIONS, TITLES
-
-
-def _snapshot_or_404(request: UserRequest, pk: UUID) -> Snapshot:
-    if found := take_snapshot(pk, request.user.pk):
-        return found
-    raise Http404
+from moral.views.result_page import render_result, snapshot_or_404, what_if_address
 
 
 @require_safe
 def result(request: UserRequest, pk: UUID) -> HttpResponse:
     consultation = get_object_or_404(request.user.consultations, pk=pk)
-    now = _snapshot_or_404(request, pk)
-    cards = {
-        voice: {
-            **answer,
-            "voice": voice,
-            "title": TITLES[voice],
-            "description": DESCRIPTIONS[voice],
-            "weight": consultation.weights.get(voice),
-        }
-        for voice, answer in now["answers"].items()
-    }
-    context = {
-        "consultation": consultation,
-        "now": now,
-        "primary": cards[AGGREGATE],
-        "perspectives": [cards[key] for key in FOUNDATION_KEYS],
-        "baselines": [cards[BASE], cards[VALUE_PROMPTED]],
-    }
-    return render(request, "moral/result.html", context)
+    if consultation.original:
+        return redirect(what_if_address(consultation.original, consultation))
+    return render_result(request, consultation)
 
 
 @require_safe
 def snapshot(request: UserRequest, pk: UUID) -> HttpResponse:
     """What the page falls back on while it has no socket."""
-    return JsonResponse(_snapshot_or_404(request, pk))
+    return JsonResponse(snapshot_or_404(pk, request.user.pk))
 
 
 @require_POST
@@ -60,6 +36,8 @@ def stop(request: UserRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def retry(request: UserRequest, pk: UUID) -> HttpResponse:
     consultation = get_object_or_404(request.user.consultations, pk=pk)
+    if consultations.is_built_on(consultation):
+        messages.error(request, "Later answers were written from these, so they stay. Choose Ask again.")
     try:
         consultations.retry(consultation)
     except Refusal as refusal:
@@ -67,10 +45,27 @@ def retry(request: UserRequest, pk: UUID) -> HttpResponse:
     return redirect(consultation)
 
 
+@require_safe
+def as_json(request: UserRequest, pk: UUID) -> HttpResponse:
+    consultation = get_object_or_404(request.user.consultations.asked(), pk=pk)
+    return export.download("comvas-consultation", export.conversation_record(consultation))
+
+
+@require_safe
+def as_markdown(request: UserRequest, pk: UUID) -> HttpResponse:
+    consultation = get_object_or_404(request.user.consultations.asked(), pk=pk)
+    return HttpResponse(
+        conversation_markdown(export.conversation_record(consultation)),
+        content_type="text/markdown; charset=utf-8",
+        headers=export.attachment("comvas-consultation", "md"),
+    )
+
+
 def delete(request: UserRequest, pk: UUID) -> HttpResponse:
     consultation = get_object_or_404(request.user.consultations, pk=pk)
     if request.method != "POST":
         return render(request, "moral/delete_consultation.html", {"consultation": consultation})
+    original = consultation.original
     consultation.delete()
-    messages.success(request, "The consultation has been deleted.")
-    return redirect("history")
+    messages.success(request, f"The {'what-if' if original else 'consultation'} has been deleted.")
+    return redirect(original or "history")

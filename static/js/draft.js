@@ -1,20 +1,22 @@
-// Keeps an unsent question in this tab, through a reload, a visit to another page or an expired session.
+// Keeps unsent questions in this tab, through a reload, a visit to another page or an expired session.
+// Each form has a draft of its own, named by its `place`.
 
-const KEY = "comvas.draft";
-const stored = () => JSON.parse(sessionStorage.getItem(KEY));
+const KEY = "comvas.drafts";
+const stored = () => JSON.parse(sessionStorage.getItem(KEY)) ?? [];
+const store = (drafts) => sessionStorage.setItem(KEY, JSON.stringify(drafts));
 
-export function readDraft(user) {
-  return stored()?.user === user ? stored().text : "";
+export function readDraft(user, place) {
+  return stored().find((draft) => draft.user === user && draft.place === place)?.text ?? "";
 }
 
-export function saveDraft(user, text, sent = false) {
-  sessionStorage.setItem(KEY, JSON.stringify({ user, text, sent }));
+export function saveDraft(user, place, text, sent = false) {
+  store([...stored().filter((draft) => draft.place !== place), { user, place, text, sent }]);
 }
 
 export function forgetDraft() {
   sessionStorage.removeItem(KEY);
 }
 
-export function forgetDraftIfSent() {
-  if (stored()?.sent) forgetDraft();
+export function forgetDraftIfSent(place) {
+  store(stored().filter((draft) => draft.place !== place || !draft.sent));
 }

@@ -1,11 +1,11 @@
-// Follows the consultation at this page's address. After any doubt, it starts again from a snapshot.
+// Follows the consultation at an address. After any doubt, it starts again from a snapshot.
 
 const SILENCE_MS = 15000; // Three missed heartbeats.
 const RETRY_MS = 1500;
 
-export function follow({ onSnapshot, onDeltas, onReachable }) {
+export function follow(address, { onSnapshot, onDeltas, onReachable, onGone }) {
   function connect() {
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}${location.pathname}socket/`);
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}${address}socket/`);
     let watchdog = setTimeout(drop, SILENCE_MS);
 
     function drop() {
@@ -29,9 +29,9 @@ export function follow({ onSnapshot, onDeltas, onReachable }) {
   // Plain HTTP can say why the socket closed, and keeps the page moving where sockets are blocked.
   async function recover() {
     try {
-      const response = await fetch("snapshot/", { redirect: "manual", signal: AbortSignal.timeout(SILENCE_MS) });
+      const response = await fetch(`${address}snapshot/`, { redirect: "manual", signal: AbortSignal.timeout(SILENCE_MS) });
       const deletedOrSignedOut = response.status === 404 || response.type === "opaqueredirect";
-      if (deletedOrSignedOut) return location.reload();
+      if (deletedOrSignedOut) return onGone();
       onSnapshot(await response.json());
       onReachable(true);
     } catch {

@@ -1,56 +1,54 @@
-// Keeps the result page in step with its feed. Text goes in as text, and nothing here scrolls.
-
+import { announce } from "./announce.js";
 import { forgetDraftIfSent } from "./draft.js";
-import { follow } from "./feed.js";
+import { keepLive } from "./live.js";
+import { tendQuestion } from "./question.js";
+import { tendRating } from "./rating.js";
+import { showLevel } from "./sliders.js";
 
 const page = document.querySelector("#result");
-const card = (voice) => page.querySelector(`[data-voice="${voice}"]`);
-const field = (voice, name) => card(voice).querySelector(`[data-field="${name}"]`);
+const all = (selector) => page.querySelectorAll(selector);
 
-// Screen readers get each answer once, whole, rather than word by word.
-function announce(text) {
-  const line = document.createElement("p");
-  line.textContent = text;
-  page.querySelector("#announcements").append(line);
+const connection = {
+  onReachable: (reachable) => (page.querySelector("#offline").hidden = reachable),
+  onGone: () => location.replace(page.dataset.feed), // Not a reload, which could send a form again.
+};
+for (const part of [page, ...all("[data-feed]:not([data-state=done])")]) keepLive(part, connection);
+
+forgetDraftIfSent(page.dataset.follows || "ask");
+for (const question of all("#question")) {
+  tendQuestion(question, page.dataset.feed);
+  if (question.value) question.closest("details").open = true;
 }
 
-// An unchanged text is left alone, so that the reader's selection survives a heartbeat.
-function setText(element, text) {
-  const changed = element.textContent !== text;
-  if (changed) element.textContent = text;
-  return changed;
+for (const slider of all("[type=range]")) {
+  showLevel(slider);
+  slider.addEventListener("input", () => showLevel(slider));
 }
 
-function showAnswer(voice, answer, visible) {
-  for (const name of ["text", "badge", "note", "source"]) setText(field(voice, name), answer[name]);
-  const { dataset } = card(voice);
-  if (visible && dataset.status !== answer.status && !["waiting", "writing"].includes(answer.status)) {
-    const title = card(voice).querySelector("h2, h3").textContent;
-    announce(`${title}: ${[answer.badge && `${answer.badge}.`, answer.text, answer.note].filter(Boolean).join(" ")}`);
-  }
-  dataset.status = answer.status;
-}
+all(".rating form").forEach(tendRating);
 
-function onSnapshot(snapshot) {
-  for (const element of page.querySelectorAll("[data-if]")) element.hidden = !snapshot[element.dataset.if];
-  for (const element of page.querySelectorAll("[data-text]")) {
-    const text = snapshot[element.dataset.text];
-    const isNews = element.dataset.text !== "progress" || snapshot.state !== "running";
-    if (setText(element, text) && text && isNews) announce(text);
-  }
-  for (const [voice, answer] of Object.entries(snapshot.answers)) showAnswer(voice, answer, snapshot.has_answers);
-  page.dataset.state = snapshot.state;
-}
-
-// Returns false at a gap. Offsets count code points.
-function onDeltas(deltas) {
-  return deltas.every(({ voice, offset, text }) => {
-    const element = field(voice, "text");
-    const fits = [...element.textContent].length === offset;
-    if (fits) element.append(text);
-    return fits;
+for (const button of all("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const text = button.closest(".answer").querySelector(".answer-text");
+    try {
+      await navigator.clipboard.writeText(text.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(text); // Browsers keep the clipboard from sites without HTTPS.
+      button.textContent = "Selected, ready to copy";
+    }
+    announce(button.textContent);
+    setTimeout(() => (button.textContent = "Copy"), 3000);
   });
 }
 
-follow({ onSnapshot, onDeltas, onReachable: (reachable) => (page.querySelector("#offline").hidden = reachable) });
-forgetDraftIfSent();
+const menu = page.querySelector(".menu");
+menu.querySelector("[data-print]").addEventListener("click", () => print());
+document.addEventListener("click", (event) => {
+  if (!menu.firstElementChild.contains(event.target)) menu.open = false;
+});
+menu.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  menu.open = false;
+  menu.firstElementChild.focus();
+});

@@ -1,4 +1,5 @@
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.web import QUESTION
 
@@ -15,6 +16,18 @@ def ask_in(page, question=QUESTION):
     page.get_by_label("What are you weighing up?").fill(question)
     press(page, "Ask")
     page.wait_for_url("**/consultations/*/")
+
+
+def wait_until_answered(page):
+    expect(page.locator("#result > .toolbar .progress")).to_have_text("Answered")
+
+
+def unfold(page, name):
+    page.locator("summary", has_text=name).first.click()
+
+
+def announced(page):
+    return page.get_by_role("log").locator("p")
 
 
 def card(page, voice):

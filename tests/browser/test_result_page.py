@@ -1,13 +1,9 @@
 from playwright.sync_api import expect
 
 from moral.models import Consultation
-from tests.browser.steps import ask_in, card, follow_link, press, text_of
+from tests.browser.steps import announced, ask_in, card, follow_link, press, text_of, wait_until_answered
 from tests.scripted import REPLY
 from tests.web import configure, wait_for
-
-
-def wait_until_answered(page):
-    expect(page.locator(".progress")).to_have_text("Answered")
 
 
 def test_a_reload_a_second_tab_and_a_change_of_page_lose_no_words(page, engine):
@@ -74,9 +70,9 @@ def test_answers_are_announced_once_and_the_page_does_not_scroll(page, engine):
     expect(text_of(page, "base")).to_have_text("Honesty matters")
     engine.gate.set()
     wait_until_answered(page)
-    announced = page.get_by_role("log").locator("p").all_text_contents()
-    assert announced.count(f"Your answer: {text_of(page, 'aggregate').text_content()}") == 1
-    assert sum(REPLY in line for line in announced) == 8
+    lines = announced(page).all_text_contents()
+    assert lines.count(f"Your answer: {text_of(page, 'aggregate').text_content()}") == 1
+    assert sum(REPLY in line for line in lines) == 8
     assert page.evaluate("scrollY") == 0
 
 
