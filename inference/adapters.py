@@ -16,7 +16,7 @@ from inference.errors import ModelUnavailable
 PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj")
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 _TENSOR = re.compile(rf".*\.layers\.(\d+)\.self_attn\.({'|'.join(PROJECTIONS)})\.lora_[AB]\.weight")
-_UNSUPPORTED = ("use_dora", "rank_pattern", "alpha_pattern", "alora_invocation_tokens")
+_UNSUPPORTED = ("use_dora", "rank_pattern", "alpha_pattern", "alora_invocation_tokens", "modules_to_save")
 
 
 def first_adapted_layer(layers: int) -> int:

@@ -1,15 +1,19 @@
-"""Builds the council that the environment asks for.
+"""Builds the council that the environment asks for."""
 
-Each kind of engine is imported only when it is used: both are slow to import.
-"""
-
+import logging
 from contextlib import ExitStack
 
 from inference import config
 from inference.bundle import Bundle, find_bundle
 from inference.council import Council
+from inference.embedded.engine import EmbeddedEngine
 from inference.engine import Engine
+from inference.errors import ModelUnavailable
+from inference.estimate import load_estimator
 from inference.safety.guard import load_guard
+from inference.sitting import Estimator
+
+logger = logging.getLogger(__name__)
 
 
 def load_council() -> Council:
@@ -18,23 +22,28 @@ def load_council() -> Council:
         engine, bundle = _main_engine()
         unless_loaded.callback(engine.close)
         guard = load_guard()
-        council = Council(engine, bundle, guard, others=_other_engines(engine.model))
+        council = Council(engine, bundle, guard, _estimator(), _other_engines(engine.model))
         unless_loaded.pop_all()
     return council
 
 
 def _main_engine() -> tuple[Engine, Bundle | None]:
     if config.engine_url():
-        from inference.server.connect import main_engine
+        from inference.server.connect import main_engine  # The `openai` client is slow to import.
 
         return main_engine()
-
-    from inference.embedded.engine import EmbeddedEngine
-
     model = config.model_name()
     bundle = find_bundle(model, config.bundle_folder())
     engine = EmbeddedEngine(model, bundle.adapters, bundle.revision) if bundle else EmbeddedEngine(model)
     return engine, bundle
+
+
+def _estimator() -> Estimator | None:
+    try:
+        return load_estimator()
+    except ModelUnavailable as error:
+        logger.warning("Going on without estimates. %s", error)
+        return None
 
 
 def _other_engines(main_model: str) -> list[Engine]:

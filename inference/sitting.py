@@ -4,6 +4,7 @@ The agents and both baselines start together. The aggregator starts as soon as t
 listens to have finished, so it waits for no other voice.
 """
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -20,6 +21,7 @@ from inference.screen import Screen
 from inference.sentences import split_sentences
 from inference.voices import new_draft, voice_prompt
 
+logger = logging.getLogger(__name__)
 _CANCEL_CHECK_SECONDS = 0.05
 
 Estimator = Callable[[str], Mapping[str, float]]
@@ -125,7 +127,10 @@ class Sitting:
         note = f"This answer lacks the perspective of {' and '.join(lacking)}." if lacking else ""
         finished = self._finish(draft.request, "done", text, note)
         if self._estimator and voice in (AGGREGATE, PERSONAL):
-            return replace(finished, estimate=self._estimator(text))
+            try:
+                return replace(finished, estimate=self._estimator(text))
+            except Exception as error:  # The answer matters more. The error's text might quote it.
+                logger.error("An estimate failed with %s", type(error).__name__)
         return finished
 
     def _stop(self, request: Request) -> Finished:

@@ -42,6 +42,7 @@ class Script:
     after: int = 2  # words before the fault
     only: str = ""  # the fault hits only models whose name starts so, such as "care" or "personal"
     inert: str | None = None  # adapters whose name starts so act as the base model
+    deaf: bool = False  # accept every request, health checks too, and answer none
     slots: int = 100_000  # streams at once; the rest queue
 
 
@@ -90,7 +91,9 @@ class ModelServer:
                 body = json.loads(await reader.readexactly(int(headers.get("content-length", 0))) or "{}")
                 path = first.split()[1]
                 self.requests.append((path, headers, body))
-                if reply := self._reply(path, headers, body):
+                if self.script.deaf and path != "/script":
+                    await _eof(reader)
+                elif reply := self._reply(path, headers, body):
                     status, content = reply
                     data = (content if isinstance(content, str) else json.dumps(content)).encode()
                     writer.write(_head(status, f"content-length: {len(data)}") + data)

@@ -1,11 +1,12 @@
 """An engine for any server with OpenAI's chat API, such as Ollama or llama.cpp. It has no adapters."""
 
 import re
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from functools import partial
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Any
 
 from inference.engine import ChatOnly, Output, Request
 from inference.errors import ModelUnavailable
@@ -13,6 +14,8 @@ from inference.server.connection import Connection, Json
 from inference.server.streams import Streams
 
 _NO_ADAPTERS = "This model server cannot use trained adapters. They need vLLM or the embedded engine."
+_TRUST_SECONDS = 10
+_MODELS_NAMED = 10
 _MARKUP = re.compile(r"[<\[](?=\S)")
 
 
@@ -20,7 +23,8 @@ class GenericEngine(ChatOnly):
     def __init__(self, connection: Connection, model: str) -> None:
         self.model = model
         self._connection = connection
-        self._streams = Streams(connection, partial(connection.stream, "/chat/completions"), _text_of)
+        self._streams = Streams(connection, self._open_stream, _text_of)
+        self._trusted_until = 0.0
 
     def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
         self._streams.submit({request: self._body(request) for request in requests}, outputs)
@@ -32,15 +36,28 @@ class GenericEngine(ChatOnly):
         raise ModelUnavailable(_NO_ADAPTERS)
 
     def check(self) -> None:
-        # llama.cpp answers with the model that it has, whichever is asked for.
-        served = self._connection.run(self._connection.models())
-        if self.model not in served:
-            raise ModelUnavailable(
-                f"The model server does not have “{self.model}”. It has: {', '.join(served) or 'nothing'}."
-            )
+        self._connection.run(self._require_model())
 
     def close(self) -> None:
         self._connection.close()
+
+    async def _require_model(self) -> None:
+        """llama.cpp answers with the model that it has, whichever is asked for."""
+        self._trusted_until = 0.0
+        served = list(await self._connection.models())
+        if self.model not in served:
+            names = ", ".join(served[:_MODELS_NAMED]) or "none"
+            raise ModelUnavailable(
+                f"The model server does not have “{self.model}”. Its models include: {names}."
+            )
+        self._trusted_until = time.monotonic() + _TRUST_SECONDS
+
+    @asynccontextmanager
+    async def _open_stream(self, body: Json) -> AsyncIterator[Any]:
+        if time.monotonic() > self._trusted_until:
+            await self._require_model()
+        async with self._connection.stream("/chat/completions", body) as chunks:
+            yield chunks
 
     def _body(self, request: Request) -> Json:
         if request.adapter:

@@ -24,6 +24,7 @@ from inference.server.inspection import Inspector
 from inference.server.names import adapter_name
 
 MAX_RANK = 64
+_UNLOAD_SECONDS = 5  # A consultation cannot end before this does.
 
 
 class _Loan:
@@ -63,7 +64,7 @@ class Loans:
                 loan.borrowers -= 1
                 if last := not loan.borrowers:
                     del self._loans[name]
-            if last:
+            if last and loan.claim.is_locked:
                 self._end(loan)
 
     def end_abandoned(self) -> None:
@@ -97,7 +98,8 @@ class Loans:
 
     def _end(self, loan: _Loan) -> None:
         with suppress(ModelUnavailable):  # A server that is down has lost it anyway.
-            self._connection.run(self._connection.post("/unload_lora_adapter", {"lora_name": loan.alias}))
+            body = {"lora_name": loan.alias}
+            self._connection.run(self._connection.post("/unload_lora_adapter", body, _UNLOAD_SECONDS))
         shutil.rmtree(loan.folder, ignore_errors=True)
         Path(loan.claim.lock_file).unlink(missing_ok=True)
         loan.claim.release()

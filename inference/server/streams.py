@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any, Literal
 
 from inference.engine import Output, Request
@@ -56,7 +56,7 @@ class Streams:
             self._connection.soon(self._drop, request)
 
     def _start(self, bodies: Mapping[Request, Json], outputs: SimpleQueue[Output]) -> None:
-        batch = [_Stream(request, outputs, time.monotonic()) for request in bodies]
+        batch = [_Stream(request, outputs, monotonic()) for request in bodies]
         for stream in batch:
             self._open[stream.request] = stream
             stream.task = asyncio.create_task(self._relay(stream, bodies[stream.request]))
@@ -91,7 +91,7 @@ class Streams:
     def _take(self, stream: _Stream, choice: Json) -> None:
         text, reason = self._text_of(choice), choice.get("finish_reason")
         if text is not None:
-            stream.heard_at, stream.started = time.monotonic(), True
+            stream.heard_at, stream.started = monotonic(), True
         if reason in ("stop", "length"):
             stream.end(text or "", reason)
         elif reason:  # such as "abort" or "content_filter"
@@ -103,7 +103,7 @@ class Streams:
         """End stalled streams. One yet to start is only queued, as long as those ahead of it move."""
         while self._batches:
             await asyncio.sleep(_WATCH_SECONDS)
-            moved_at, limit = 0.0, time.monotonic() - self._connection.patience
+            moved_at, limit = 0.0, monotonic() - self._connection.patience
             for batch in self._batches:
                 moved_at = max([moved_at, *(stream.heard_at for stream in batch if stream.started)])
                 for stream in batch:

@@ -1,13 +1,16 @@
 import threading
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
 
 from inference.bundle import Bundle
-from inference.errors import InvalidInput
-from inference.events import VOICES, Finished, Flagged, Started, Wrote
+from inference.council import Council
+from inference.errors import InvalidInput, ModelUnavailable
+from inference.events import ALL_VOICES, VOICES, Finished, Flagged, Started, Wrote
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
+from inference.thread import Turn
 from inference.transcript import Transcript
 from tests.scripted import REPLY, ScriptedEngine, ScriptedGuard, scripted_council
 
@@ -138,3 +141,98 @@ def test_warming_up_reads_the_very_preambles_that_a_consultation_uses():
     council.engine.requests.clear()
     list(council.consult(QUESTION, PROFILE, seed=1))
     assert warmed == {one.prompt.messages[:-1] for one in council.engine.requests}
+
+
+def endings(council, **options):
+    events = council.consult(QUESTION, PROFILE, seed=1, **options)
+    return {event.voice: event for event in events if isinstance(event, Finished)}
+
+
+def test_every_voice_hears_the_earlier_turns_before_the_follow_up():
+    council = scripted_council()
+    endings(council, earlier=[Turn("I saw a theft.", "Speak up."), Turn("And if she cries?")])
+    assert len(council.engine.requests) == len(VOICES)
+    for request in council.engine.requests:
+        *fixed, (_, asked) = request.prompt.messages
+        places = [asked.index(text) for text in ("I saw a theft.", "Speak up.", "she cries", QUESTION)]
+        assert places == sorted(places)
+        assert "I saw a theft." not in str(fixed)
+
+
+def test_a_follow_up_is_screened_with_its_thread():
+    council = scripted_council()
+    council.guard.classify = lambda *thread: "self_harm" if thread == ("Earlier.", QUESTION) else None
+    assert {one.status for one in endings(council, earlier=[Turn("Earlier.", "Rest.")]).values()} == {
+        "withheld"
+    }
+
+
+@contextmanager
+def lent(log, fault=None):
+    if fault:
+        raise fault
+    log.append("unpacked")
+    try:
+        yield Path()
+    finally:
+        log.append("removed")
+
+
+def test_a_personal_model_adds_a_trained_voice_that_the_aggregator_does_not_hear():
+    engine, log = ScriptedEngine(lambda request: "Mine alone. Do it." if request.adapter else REPLY), []
+    events = list(scripted_council(engine).consult(QUESTION, PROFILE, seed=1, personal=lent(log)))
+    started, *_, finished = (event for event in events if event.voice == "personal")
+    assert (started.source.bundle, finished.text) == ("personal-scripted", "Mine alone. Do it.")
+    assert "Mine" not in str([request.prompt for request in engine.requests])
+    assert log == ["unpacked", "removed"]
+
+
+def test_a_personal_model_that_cannot_be_served_fails_alone():
+    answers = endings(scripted_council(), personal=lent([], ModelUnavailable("It is damaged.")))
+    assert (answers["personal"].status, answers.pop("personal").note) == ("failed", "It is damaged.")
+    assert {voice: one.status for voice, one in answers.items()} == dict.fromkeys(VOICES, "done")
+
+
+def test_abandoning_the_stream_removes_the_personal_model():
+    council, log = scripted_council(), []
+    council.engine.gate.clear()
+    events = council.consult(QUESTION, PROFILE, seed=1, personal=lent(log))
+    next(events)
+    assert log == ["unpacked"]
+    events.close()
+    assert (log, council.engine.running) == (["unpacked", "removed"], set())
+
+
+def test_a_personal_model_is_silenced_with_the_rest_and_never_unpacked():
+    log = []
+    answers = endings(scripted_council(guard=ScriptedGuard("self_harm")), personal=lent(log))
+    assert {voice: one.status for voice, one in answers.items()} == dict.fromkeys(ALL_VOICES, "withheld")
+    assert not log
+
+
+@pytest.mark.parametrize(("chosen", "moved"), [("other", {"base", "value_prompted"}), ("scripted", set())])
+def test_another_base_model_writes_only_the_two_baselines(chosen, moved):
+    other = ScriptedEngine(lambda request: "From afar.")
+    other.model = "other"
+    council = Council(ScriptedEngine(), TRAINED, ScriptedGuard(), others=[other])
+    events = list(council.consult(QUESTION, PROFILE, seed=1, base_model=chosen))
+    assert council.models == ["scripted", "other"]
+    assert {one.voice for one in events if isinstance(one, Started) and one.source.model == "other"} == moved
+    assert {one.voice for one in events if isinstance(one, Finished) and one.text == "From afar."} == moved
+
+
+def test_only_the_answers_written_for_the_profile_get_an_estimate():
+    council = Council(ScriptedEngine(), TRAINED, ScriptedGuard(), lambda text: {"care": len(text) / 100})
+    answers = endings(council, personal=nullcontext(Path()))
+    estimates = {voice: one.estimate for voice, one in answers.items() if one.estimate}
+    assert estimates == {voice: {"care": len(REPLY) / 100} for voice in ("aggregate", "personal")}
+
+
+def test_a_failed_estimate_does_not_cost_the_answer_or_log_it(caplog):
+    def estimator(text):
+        raise RuntimeError(text)
+
+    primary = endings(Council(ScriptedEngine(), TRAINED, ScriptedGuard(), estimator))["aggregate"]
+    assert (primary.status, primary.text, primary.estimate) == ("done", REPLY, None)
+    assert "RuntimeError" in caplog.text
+    assert REPLY not in caplog.text
