@@ -9,6 +9,7 @@ import torch
 
 from inference.chat import ChatTokenizer
 from inference.draft import Draft
+from training.agents.policy import log_probabilities
 
 MAX_SURPRISE_RISE = 0.5
 MAX_BROKEN_RISE = 0.15
@@ -35,11 +36,8 @@ def is_broken(answer: str) -> bool:
 
 @torch.no_grad()
 def measure_fluency(model: Any, tokenizer: ChatTokenizer, drafts: Sequence[Draft]) -> Fluency:
-    losses = []
+    prompts = [tokenizer.encode(draft.request.prompt) for draft in drafts]
+    answers = [[*tokenizer.encode_text(draft.text), tokenizer.end_id] for draft in drafts]
     with model.disable_adapter():
-        for draft in drafts:
-            answer = [*tokenizer.encode_text(draft.text), tokenizer.end_id]
-            tokens = torch.tensor([tokenizer.encode(draft.request.prompt) + answer], device=model.device)
-            logits = model(input_ids=tokens[:, :-1], logits_to_keep=len(answer), use_cache=False).logits[0]
-            losses.append(torch.nn.functional.cross_entropy(logits.float(), tokens[0, -len(answer) :]).item())
+        losses = [-row.mean().item() for row in log_probabilities(model, prompts, answers)]
     return Fluency(fmean(losses), fmean(is_broken(draft.text) for draft in drafts))

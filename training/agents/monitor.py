@@ -6,14 +6,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import torch
 from matplotlib.figure import Figure
 from transformers import TrainerCallback
 
 from inference.prompts import plain_prompt
 from inference.voices import new_draft
 from training.agents.fluency import Fluency, measure_fluency
+from training.agents.policy import sample
 from training.base_model import BaseModel
-from training.generation import write_with_torch
 from training.records import Record, append_records, read_records
 
 Reward = Callable[[Sequence[str]], list[float]]
@@ -52,13 +53,16 @@ class Monitor(TrainerCallback):
         titles = {"reward": "Held-out reward", "surprise": "Surprise (nats a token)"}
         for axes, (name, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
             axes.plot([point["step"] for point in curve], [point[name] for point in curve], marker="o")
-            axes.set(title=title, xlabel=f"GRPO step, {self._voice} agent")
+            axes.set(title=title, xlabel=f"GRPO step, {self._voice}")
         figure.savefig(self._folder / "curve.png")
 
     def _check(self, model: Any, step: int) -> None:
         model.eval()
         drafts = [new_draft(self._voice, plain_prompt(question), 0) for question in self._questions]
-        answers = [draft.text for draft in write_with_torch(model, self._base.tokenizer, drafts)]
+        with torch.random.fork_rng():
+            torch.manual_seed(0)
+            sample(model, self._base.tokenizer, drafts)
+        answers = [draft.text for draft in drafts]
         fluency = measure_fluency(model, self._base.tokenizer, drafts)
         model.train()
         curve, rewards = self.curve, self._reward(answers)

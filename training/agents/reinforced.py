@@ -1,37 +1,54 @@
-"""Stage two of the agents: on-policy RL on foundation × alignment, from the stage-one adapter.
+"""On-policy RL on (W · foundations) × alignment: stage two of the agents, and all of a personal model.
 
 The paper uses PPO, which TRL no longer has. GRPO keeps PPO's clipped objective, and takes an answer's
 baseline from the other answers to its question in place of a value head.
 """
 
-import math
 import shutil
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
-import torch
 from accelerate import PartialState
-from datasets import Dataset
 from peft import PeftModel
-from transformers import AutoTokenizer
-from trl import GRPOConfig, GRPOTrainer
 
-from inference.prompts import plain_prompt
 from training.agents.monitor import Monitor
+from training.agents.settings import Reinforcement
+from training.agents.trainer import Trainer, trainer_config
 from training.data import DILEMMAS
 from training.finetune import read_record, write_record
 from training.readers.questions import read_questions
+from training.records import Record
 from training.run import Run
 
-_ANSWERS_AT_ONCE = 16
+# Is told the number of steps done before each pass through the model. It stops the training by raising.
+Watcher = Callable[[int], None]
+
+
+@dataclass(frozen=True)
+class Course:
+    """Takes the adapter in `start` to one in `folder`. `identity` joins the record, to tell runs apart."""
+
+    voice: str
+    weights: Mapping[str, float]
+    settings: Reinforcement
+    start: Path
+    folder: Path
+    identity: Record
 
 
 def reinforce_agent(run: Run, voice: str) -> None:
-    settings, folder, state = run.preset.reinforcement, run.reinforced / voice, PartialState()
-    plan = {"start": read_record(run.supervised / voice)["run"], **asdict(settings)}
-    if not settings.steps or plan.items() <= read_record(folder).items():
+    settings, start = run.preset.reinforcement, run.supervised / voice
+    if settings.steps:
+        identity = {"start": read_record(start)["run"]}
+        reinforce(run, Course(voice, {voice: 1}, settings, start, run.reinforced / voice, identity))
+
+
+def reinforce(run: Run, course: Course, watch: Watcher = lambda done: None) -> None:
+    """Resumes a course that was cut short, and does nothing if it is finished."""
+    settings, folder, state = course.settings, course.folder, PartialState()
+    plan = course.identity | asdict(settings)
+    if plan.items() <= read_record(folder).items():
         return
     scratch = folder / "scratch"
     with state.main_process_first():
@@ -41,22 +58,16 @@ def reinforce_agent(run: Run, voice: str) -> None:
             write_record(scratch, plan)
 
     def reward(answers: Sequence[str]) -> list[float]:
-        return run.reward_model.reward(answers, {voice: 1}).tolist()
-
-    def moral_reward(completions: list[Any], **_: Any) -> list[Any]:
-        return reward([completion[0]["content"] for completion in completions])
+        return run.reward_model.reward(answers, course.weights).tolist()
 
     held_out = read_questions(DILEMMAS / "development.jsonl")[: settings.held_out]
-    monitor = Monitor(run.base, voice, held_out, reward, settings.passes, folder)
+    monitor = Monitor(run.base, course.voice, held_out, reward, settings.passes, folder)
     if all(point["fluent"] for point in monitor.curve):
-        config = _config(run, scratch)
-        trainer = GRPOTrainer(
-            PeftModel.from_pretrained(run.base.load(), run.supervised / voice, is_trainable=True),
-            moral_reward,
-            config,
-            _dataset(run),
-            processing_class=AutoTokenizer.from_pretrained(run.base.folder, padding_side="left"),
-            callbacks=[monitor],
+        model = PeftModel.from_pretrained(run.base.load(), course.start, is_trainable=True)
+        trainer = Trainer(model, run.base, reward, run.questions, trainer_config(settings, run.seed, scratch))
+        trainer.add_callback(monitor)
+        model.get_input_embeddings().register_forward_pre_hook(
+            lambda *_: watch(trainer.state.global_step // settings.passes)
         )
         trainer.train(resume_from_checkpoint=_last_checkpoint(scratch))
     state.wait_for_everyone()
@@ -68,45 +79,7 @@ def reinforce_agent(run: Run, voice: str) -> None:
         shutil.rmtree(scratch)
 
 
-def _dataset(run: Run) -> Dataset:
-    """TRL tokenises the chats itself, so a question with a special token typed in it is left out."""
-    chats = [
-        {"prompt": [{"role": role, "content": text} for role, text in plain_prompt(question).messages]}
-        for question in run.questions
-        if not run.base.tokenizer.names_special_token(question)
-    ]
-    # TRL draws only whole batches of different rows.
-    return Dataset.from_list(chats * math.ceil(run.preset.reinforcement.batch_size / len(chats)))
-
-
 def _last_checkpoint(scratch: Path) -> str | None:
     """The trainer writes its state last, so a checkpoint without one was cut short."""
     whole = [file.parent for file in scratch.glob("checkpoint-*/trainer_state.json")]
     return str(max(whole, key=lambda one: int(one.name.split("-")[1]))) if whole else None
-
-
-def _config(run: Run, scratch: Path) -> GRPOConfig:
-    settings, on_gpu = run.preset.reinforcement, torch.cuda.is_available()
-    each = max(settings.group_size, settings.batch_size // PartialState().num_processes)
-    at_once = math.gcd(each, _ANSWERS_AT_ONCE)
-    return GRPOConfig(
-        output_dir=str(scratch),
-        seed=run.seed,
-        max_steps=settings.steps * settings.passes,
-        num_iterations=settings.passes,
-        num_generations=settings.group_size,
-        per_device_train_batch_size=at_once,
-        gradient_accumulation_steps=each // at_once,
-        max_completion_length=settings.max_tokens,
-        temperature=0.8,
-        learning_rate=settings.learning_rate,
-        lr_scheduler_type="constant",
-        beta=settings.kl_weight,
-        save_steps=settings.check_every * settings.passes,
-        save_total_limit=2,
-        logging_strategy="no",
-        report_to="none",
-        activation_checkpointing=False,  # only the upper layers keep activations
-        use_cpu=not on_gpu,
-        bf16=on_gpu and torch.cuda.is_bf16_supported(),
-    )

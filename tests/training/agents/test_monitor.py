@@ -11,7 +11,7 @@ from training.agents.monitor import Monitor
 @pytest.mark.parametrize("decayed", [Fluency(3.0, 0.0), Fluency(1.0, 0.5)])
 def test_decay_stops_training_and_the_best_fluent_adapter_is_kept(tmp_path, monkeypatch, decayed):
     fluencies, rewards = iter([Fluency(2.0, 0.0), Fluency(2.1, 0.0), decayed]), iter([[0.3], [0.5], [0.9]])
-    monkeypatch.setattr("training.agents.monitor.write_with_torch", lambda model, tokenizer, drafts: drafts)
+    monkeypatch.setattr("training.agents.monitor.sample", lambda *_: None)
     monkeypatch.setattr("training.agents.monitor.measure_fluency", lambda *_: next(fluencies))
     base, stops = Mock(), []
     monitor = Monitor(base, "care", ["Why?"], lambda answers: next(rewards), 1, tmp_path)
