@@ -4,12 +4,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_out
+from django.db import transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.http import HttpRequest
 
 from moral import broadcast, erasure
-from moral.models import Consultation, MoralProfile
+from moral.models import Consultation, MoralProfile, PersonalModel
 
 
 @receiver(post_delete, sender=Consultation)
@@ -27,6 +28,11 @@ def close_consultation_sockets(instance: Consultation, **_: Any) -> None:
 @receiver(post_delete, sender=User)
 def forget_account(instance: User, **_: Any) -> None:
     erasure.forget_account(instance)
+
+
+@receiver(post_delete, sender=PersonalModel)
+def erase_personal_files(instance: PersonalModel, **_: Any) -> None:
+    transaction.on_commit(instance.erase_files, robust=True)
 
 
 @receiver(user_logged_out)

@@ -1,7 +1,7 @@
 from moral.models.access import AccessRecord
 from moral.models.api_key import ApiKey
 from moral.models.consultation import Answer, Consultation
-from moral.models.personal import PersonalModel
+from moral.models.personal import PersonalModel, TrainerStatus
 from moral.models.profile import MoralProfile
 from moral.models.questionnaire import QuestionnaireProgress
 from moral.models.rating import Rating
@@ -18,5 +18,6 @@ __all__ = [
     "QuestionnaireProgress",
     "Rating",
     "SiteSettings",
+    "TrainerStatus",
     "WorkerStatus",
 ]

@@ -1,4 +1,4 @@
-"""`comvas train`: build the reward models, the agents and the aggregator."""
+"""`comvas train`: build the reward models, the agents, the aggregator and personal models."""
 
 from argparse import ArgumentParser
 from dataclasses import replace
@@ -10,23 +10,26 @@ from django.core.management.base import BaseCommand, CommandError
 from inference import config
 from inference.errors import ComvasError
 from inference.foundations import FOUNDATION_KEYS
+from inference.profile import Profile
 from training.data import SHIPPED_TEXT
+from training.personal.folder import five_agents
 
 
 class Command(BaseCommand):
-    help = "Train the reward models, the five agents or the aggregator. Run it again to resume."
+    help = "Train the reward models, the agents, the aggregator or a personal model. Run it again to resume."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("stage", choices=("rewards", "agents", "aggregator", "all"))
+        add("stage", choices=("rewards", "agents", "aggregator", "all", "personal"))
         add("--preset", choices=("smoke", "standard", "paper"), default="standard")
         add("--output", type=Path, help="The run's folder (default: runs/PRESET in the data folder).")
         add("--model", help="A hub name or folder, in place of the preset's base model.")
         add("--questions", type=Path, help="Your own questions: one a line, or a CSV or JSONL file.")
         add("--text", type=Path, help="A folder of samples and corrections to start from.")
         add("--agent", choices=FOUNDATION_KEYS, action="append", help="Train only this agent.")
-        add("--rl-steps", type=int, help="GRPO steps for each agent; 0 leaves stage two out.")
+        add("--profile", action="append", help="For a personal model, such as care=5,fairness=3.")
+        add("--rl-steps", type=int, help="GRPO steps for each adapter; 0 leaves the agents' stage two out.")
         add("--seed", type=int, default=0)
         add("--social-chemistry", type=Path, help="social-chem-101.v1.0.tsv, for the reward models.")
         add("--moral-stories", type=Path, help="moral_stories_full.jsonl, for the reward models.")
@@ -34,8 +37,13 @@ class Command(BaseCommand):
         add("--mfrc", type=Path, help="The MFRC's CSV, optional, for the reward models.")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        is_personal = options["stage"] == "personal"
+        if is_personal != bool(options["profile"]):
+            raise CommandError(
+                "“personal” and --profile go together: train personal --profile care=5,fairness=3"
+            )
         try:
-            self._train(options)
+            (self._train_personal if is_personal else self._train)(options)
         except (ComvasError, OSError) as error:
             raise CommandError(error) from None
 
@@ -67,6 +75,24 @@ class Command(BaseCommand):
             run.write_bundle()
             self.stdout.write(f"Done. Serve it with COMVAS_MODEL={run.base.name} COMVAS_BUNDLE={run.bundle}")
 
+    def _train_personal(self, options: dict[str, Any]) -> None:
+        profiles = [Profile.parse(text) for text in options["profile"]]
+        from training.personal.train import personal_settings, train_personal
+        from training.presets import PRESETS
+
+        preset = PRESETS[options["preset"]]
+        model = options["model"] or (
+            config.model_name() if preset.model == config.DEFAULT_MODEL else preset.model
+        )
+        own = _folder(options) / "bundle"
+        bundle = five_agents(model, config.bundle_folder() or (own if own.exists() else None))
+        settings, run = personal_settings(preset, options["rl_steps"]), _begin_run(options | {"model": model})
+        for profile in profiles:
+            folder = train_personal(run, bundle, profile, settings)
+            self.stdout.write(
+                f"Done. The personal model, from the agents of {bundle.name}, is in {folder.path}"
+            )
+
     def _train_rewards(self, run: Any, options: dict[str, Any]) -> None:
         from training.rewards.settings import RewardData
         from training.rewards.train import train_rewards
@@ -77,6 +103,10 @@ class Command(BaseCommand):
         data = RewardData(**{name: options[name] for name in names})
         record = train_rewards(data, replace(run.preset.rewards, seed=run.seed), run.rewards)
         self.stdout.write(f"Reward models in {run.rewards}: {record['scores']}")
+
+
+def _folder(options: dict[str, Any]) -> Path:
+    return (options["output"] or config.home() / "runs" / options["preset"]).absolute()
 
 
 def _begin_run(options: dict[str, Any]) -> Any:
@@ -95,8 +125,7 @@ def _begin_run(options: dict[str, Any]) -> Any:
         preset = replace(preset, reinforcement=replace(preset.reinforcement, steps=steps))
     if options["questions"] and options["preset"] != "smoke":
         preset = replace(preset, questions=None, aggregator_questions=None)
-    folder = (options["output"] or config.home() / "runs" / options["preset"]).absolute()
-    run = Run(folder, preset, BaseModel(options["model"] or preset.model), seed=options["seed"])
+    run = Run(_folder(options), preset, BaseModel(options["model"] or preset.model), seed=options["seed"])
     if options["questions"]:
         run = replace(run, questions_file=options["questions"])
     uses_packaged_text = options["preset"] == "standard" and not options["model"] and not options["questions"]

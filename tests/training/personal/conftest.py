@@ -1,0 +1,1 @@
+from tests.personal import profile  # noqa: F401

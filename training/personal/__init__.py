@@ -1,0 +1,1 @@
+"""Personal models: the five agents' blend for one profile, tuned by RL on that profile's reward."""
