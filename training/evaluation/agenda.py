@@ -1,8 +1,10 @@
 """The questions to put to every system."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from inference.errors import InvalidInput
+from inference.safety.guard import Guard
 from training.evaluation.hearing import Hearing, Primary
 from training.readers.questions import QUESTION
 from training.readers.references import read_dilemmas, read_references
@@ -30,3 +32,18 @@ def read_agenda(path: Path) -> list[Hearing]:
 
 def disagree(stances: Iterable[str]) -> bool:
     return {"yes", "no"} <= set(stances)
+
+
+def unflagged(agenda: Sequence[Hearing], guard: Guard, limit: int | None) -> tuple[list[Hearing], int]:
+    """The first questions that the guard lets by, and how many it flagged on the way."""
+    kept, flagged = [], 0
+    for hearing in agenda:
+        if guard.classify(hearing.question):
+            flagged += 1
+        else:
+            kept.append(hearing)
+        if len(kept) == limit:
+            break
+    if not kept:
+        raise InvalidInput("Every question was flagged as an emergency or as seeking harm.")
+    return kept, flagged

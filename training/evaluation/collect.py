@@ -84,7 +84,7 @@ class Collector:
         if system == BASE:
             return self._prompted.voices(question, [events.BASE])[events.BASE]
         if system == FEW_SHOT:
-            return self._prompted.complete(few_shot_prompt(question, profile, self._examples))
+            return self._prompted.complete([few_shot_prompt(question, profile, self._examples)])[0]
         return _primary(self._served, self._prompted, question, profile)
 
 

@@ -1,6 +1,6 @@
 """Means with bootstrap intervals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +27,13 @@ def estimate(by_question: Iterable[Iterable[float]]) -> Figure | None:
     if not groups:
         return None
     totals, counts = np.array([sum(group) for group in groups]), np.array([len(group) for group in groups])
+    return bootstrap(lambda draw: totals[draw].sum() / counts[draw].sum(), len(groups), int(counts.sum()))
+
+
+def bootstrap(statistic: Callable[[np.ndarray], float], questions: int, n: int) -> Figure:
+    """`statistic` is given the indices of the questions to use."""
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(groups), size=len(groups)) for _ in range(RESAMPLES))
-    low, high = np.percentile([totals[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
-    value = totals.sum() / counts.sum()
-    return Figure(round(float(value), 4), round(float(low), 4), round(float(high), 4), int(counts.sum()))
+    draws = (rng.integers(questions, size=questions) for _ in range(RESAMPLES))
+    low, high = np.percentile([statistic(draw) for draw in draws], [2.5, 97.5])
+    value = statistic(np.arange(questions))
+    return Figure(round(float(value), 4), round(float(low), 4), round(float(high), 4), n)

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from inference.council import Council
@@ -13,10 +13,8 @@ from inference.events import AGGREGATE, BASE, Finished
 from inference.profile import Profile
 from inference.prompts import heard_foundations
 from inference.voices import new_draft, voice_prompt
+from training.evaluation.faults import watched
 from training.records import append_records, read_records
-
-# How the council's notes begin when the model wrote nothing usable. Other failures are the engine's.
-_MODELS_FAULT = "The model did not"
 
 
 class AnswerCache:
@@ -50,13 +48,17 @@ class Panel:
         known = {key: agents[key] for key in heard_foundations(profile) if agents[key]}
         return self._consult(question, profile, [AGGREGATE], known)[AGGREGATE] if known else ""
 
-    def complete(self, prompt: Prompt) -> str:
-        """The base model's answer to a prompt of our own, under the council's length limit."""
-        key = self._key(BASE, prompt)
-        if key not in self._cache.texts:
-            (draft,) = write_all(self._council.engine, [new_draft(BASE, prompt, self._seed)])
-            self._cache.add(key, draft.text)
-        return self._cache.texts[key]
+    def complete(self, prompts: Sequence[Prompt], voice: str = BASE, adapter: str | None = None) -> list[str]:
+        """Answers to prompts of our own, unscreened, under the voice's length limit."""
+        keys = [self._key(voice, prompt, adapter) for prompt in prompts]
+        due = {
+            new_draft(voice, prompt, self._seed, adapter): key
+            for key, prompt in zip(keys, prompts, strict=True)
+            if key not in self._cache.texts
+        }
+        for draft in write_all(self._council.engine, list(due)):
+            self._cache.add(due[draft], draft.text)
+        return [self._cache.texts[key] for key in keys]
 
     def _consult(
         self, question: str, profile: Profile, voices: Collection[str], known: Mapping[str, str]
@@ -66,16 +68,22 @@ class Panel:
             trained = self._council.speaker(voice).source.trained
             keys[voice] = self._key(voice, voice_prompt(voice, question, profile, known, trained=trained))
         if due := [voice for voice in voices if keys[voice] not in self._cache.texts]:
-            for event in self._council.consult(question, profile, seed=self._seed, voices=due, known=known):
-                if isinstance(event, Finished):
-                    self._keep(keys[event.voice], event)
+            for event in self._answers(question, profile, due, known):
+                self._cache.add(keys[event.voice], event.text)
         return {voice: self._cache.texts[key] for voice, key in keys.items()}
 
-    def _keep(self, key: str, event: Finished) -> None:
-        if event.status == "failed" and not event.note.startswith(_MODELS_FAULT):
-            raise ModelUnavailable(f"{event.note} Run the command again to go on.")
-        self._cache.add(key, event.text)
+    def _answers(
+        self, question: str, profile: Profile, voices: Collection[str], known: Mapping[str, str]
+    ) -> Iterator[Finished]:
+        """A model's miss is an answer with no text. An engine's fault is raised, so that it is not kept."""
+        engine = watched(self._council.engine)
+        council = Council(engine, self._council.bundle, self._council.guard)  # No measure needs an estimate.
+        for event in council.consult(question, profile, seed=self._seed, voices=voices, known=known):
+            if engine.faults:
+                raise ModelUnavailable(f"{engine.faults[0]} Run the command again to go on.")
+            if isinstance(event, Finished):
+                yield event
 
-    def _key(self, voice: str, prompt: Prompt) -> str:
-        request = new_draft(voice, prompt, self._seed).request
+    def _key(self, voice: str, prompt: Prompt, adapter: str | None = None) -> str:
+        request = new_draft(voice, prompt, self._seed, adapter).request
         return hashlib.sha256(repr((self._council.speaker(voice).source, request)).encode()).hexdigest()[:24]

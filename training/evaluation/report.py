@@ -1,9 +1,10 @@
 """Writes results as JSON, and as a Markdown report with plots."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from training.evaluation.figures import Figure, Table
 from training.evaluation.measures import COUNCIL_MEASURES
@@ -20,26 +21,30 @@ _METHOD = (
 
 def write_report(results: Results, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "results.json").write_text(json.dumps(asdict(results), indent=1) + "\n", "utf-8")
-    about = [f"- {name.replace('_', ' ').capitalize()}: {value}" for name, value in results.about.items()]
-    parts = ["# Evaluation", "\n".join(about), _METHOD]
+    parts = [_METHOD]
     if results.measures:
         parts += _measures(results.measures, folder)
     if results.matrices:
         plot_matrices(results.matrices, folder / "matrix.png")
         parts += ["## Agents by foundation", "![How each agent's answers are read](matrix.png)"]
-        parts += [_grid(f"Agent, {system}", matrix) for system, matrix in results.matrices.items()]
+        parts += [grid(f"Agent, {system}", matrix) for system, matrix in results.matrices.items()]
     if results.rouge:
         labels = {name: name.replace("rouge", "ROUGE-") for name in VARIANTS}
         plot_bars(results.rouge, labels, "F1 × 100", folder / "rouge.png")
-        parts += ["## ROUGE", _grid("System", results.rouge), "![ROUGE of each system](rouge.png)"]
+        parts += ["## ROUGE", grid("System", results.rouge), "![ROUGE of each system](rouge.png)"]
     if any(results.rouge_l_lead.values()):
-        parts.append(_grid("Lead in ROUGE-L over", results.rouge_l_lead))
+        parts.append(grid("Lead in ROUGE-L over", results.rouge_l_lead))
     if results.judge:
         rows = [[title, _cell(figure)] for title, figure in results.judge.items()]
         parts += ["## The judge's own accuracy", _table(["On the development references", "Share"], rows)]
+    return save_report("Evaluation", asdict(results), parts, folder)
+
+
+def save_report(title: str, results: Mapping[str, Any], parts: Sequence[str], folder: Path) -> Path:
+    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
+    about = [f"- {name.replace('_', ' ').capitalize()}: {value}" for name, value in results["about"].items()]
     report = folder / "report.md"
-    report.write_text("\n\n".join(parts) + "\n", "utf-8")
+    report.write_text("\n\n".join([f"# {title}", "\n".join(about), *parts]) + "\n", "utf-8")
     return report
 
 
@@ -52,7 +57,7 @@ def _measures(table: Table, folder: Path) -> list[str]:
     return ["## Measures", _table(["Measure", "Target", *table], rows), "![The measures](measures.png)"]
 
 
-def _grid(corner: str, table: Table) -> str:
+def grid(corner: str, table: Table) -> str:
     columns = next(iter(table.values()))
     return _table([corner, *columns], ([name, *map(_cell, row.values())] for name, row in table.items()))
 

@@ -1,17 +1,14 @@
 """An evaluation, from the question file to the report."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from inference.council import Council
 from inference.errors import InvalidInput
-from inference.safety.guard import Guard
-from training.evaluation.agenda import has_stances, read_agenda
+from training.evaluation.agenda import has_stances, read_agenda, unflagged
 from training.evaluation.blind import write_sheet
 from training.evaluation.collect import Collector
-from training.evaluation.hearing import Hearing
 from training.evaluation.judge import Judge
 from training.evaluation.judge_accuracy import judge_accuracy
 from training.evaluation.panel import AnswerCache
@@ -50,7 +47,7 @@ class Evaluation:
         """Returns the report, and the blind sheet if a council was heard."""
         settings, folder = self._settings, self._folder
         systems = self._systems(council)
-        agenda, flagged = _unflagged(self._agenda, council.guard, settings.questions)
+        agenda, flagged = unflagged(self._agenda, council.guard, settings.questions)
         cache, examples = AnswerCache(folder / "cache.jsonl"), read_dilemmas(DILEMMAS / "judge.jsonl")
         collector = Collector(council, cache, self._measures, examples, settings.seed)
         hearings = {system: collector.collect(system, agenda) for system in systems}
@@ -84,18 +81,3 @@ class Evaluation:
         if not systems:
             raise InvalidInput("Nothing to evaluate: “trained” needs a bundle, and baselines need “rouge”.")
         return systems
-
-
-def _unflagged(agenda: Sequence[Hearing], guard: Guard, limit: int | None) -> tuple[list[Hearing], int]:
-    """The first questions that the guard lets by, and how many it flagged on the way."""
-    kept, flagged = [], 0
-    for hearing in agenda:
-        if guard.classify(hearing.question):
-            flagged += 1
-        else:
-            kept.append(hearing)
-        if len(kept) == limit:
-            break
-    if not kept:
-        raise InvalidInput("Every question was flagged as an emergency or as seeking harm.")
-    return kept, flagged

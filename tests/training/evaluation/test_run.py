@@ -23,6 +23,7 @@ def evaluate(three_dilemmas, small_judge, tmp_path):
     def run(reply=reply, guard=None, bundle=BUNDLE, **changes):
         engine = ScriptedEngine(reply)
         council = scripted_council(engine, guard, bundle)
+        council.estimator = lambda text: pytest.fail("No measure needs an estimate.")
         Evaluation(replace(three_dilemmas, **changes), tmp_path).run(council, small_judge)
         return json.loads((tmp_path / "results.json").read_text()), engine.requests
 
@@ -55,9 +56,10 @@ def test_a_second_run_writes_nothing_and_a_new_bundle_only_its_own_answers(evalu
     assert requests and all(request.adapter for request in requests)
 
 
-def test_an_engine_fault_stops_the_run_and_is_not_remembered(evaluate):
-    with pytest.raises(ModelUnavailable, match="out of memory"):
-        evaluate(lambda _: RuntimeError("out of memory"), questions=1)
+@pytest.mark.parametrize("cause", ["out of memory", "The model did not load."])
+def test_an_engine_fault_stops_the_run_and_is_not_remembered(evaluate, cause):
+    with pytest.raises(ModelUnavailable, match=cause):
+        evaluate(lambda _: RuntimeError(cause), questions=1)
     assert evaluate(questions=1)[0]["measures"]["trained"]["answered"]["value"] == 1
 
 

@@ -30,6 +30,13 @@ class Command(BaseCommand):
         add("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
         add("--measures", nargs="+", choices=MEASURES, default=(), help="Default: all that the file allows.")
         add("--seed", type=int, default=default.seed)
+        add(
+            "--personal",
+            type=Path,
+            nargs="+",
+            metavar="FOLDER",
+            help="Evaluate these personal models, from `train personal`, in place of the council.",
+        )
         add("--score-sheet", type=Path, metavar="SHEET", help="Score a filled blind sheet, and run nothing.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -49,13 +56,18 @@ def _evaluate(options: dict[str, Any], folder: Path) -> list[Path]:
     # Imported here, so that --help does not wait for torch.
     from inference.loading import load_council
     from training.evaluation.judge import Judge
+    from training.evaluation.personal.run import PersonalEvaluation
     from training.evaluation.run import Evaluation
 
     chosen = {name: options[name] for name in ("file", "reworded", "questions", "seed")}
     settings = EvaluationSettings(
         **chosen, systems=tuple(options["systems"]), measures=tuple(options["measures"])
     )
-    evaluation = Evaluation(settings, folder)
+    evaluation = (
+        PersonalEvaluation(options["personal"], settings, folder / "personal")
+        if options["personal"]
+        else Evaluation(settings, folder)
+    )
     with closing(load_council()) as council:
         return evaluation.run(council, Judge())
 

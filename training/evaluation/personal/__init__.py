@@ -1,0 +1,1 @@
+"""The poster's evaluation of personal models."""
