@@ -9,7 +9,7 @@ from moral.models import Answer, Rating
 from moral.voices import BADGES, NOTICE, TITLES, as_weights, in_words, source_label
 
 # Marks that act anywhere, those that make a bare address a link, and those that act at a line's start.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>&~|$#@]|:(?=\S)|(?<=www)\.|^[-+=]", re.IGNORECASE)
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&~|$#@]|:(?=//)|(?<=www)\.|^[-+=]", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
 

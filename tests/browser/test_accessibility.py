@@ -58,5 +58,5 @@ def test_guidance_and_a_failure_are_announced_as_they_come(page, engine, guard):
     ask_in(page)
     page_is_open.set()
     expect(announced(page).filter(has_text="may be a medical emergency")).to_have_count(1)
-    expect(announced(page).filter(has_text="Your answer could not be written")).to_have_count(1)
+    expect(announced(page).filter(has_text="Care: Incomplete. Out of memory.")).to_have_count(1)
     assert_accessible(page)

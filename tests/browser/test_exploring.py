@@ -70,7 +70,7 @@ def test_a_follow_up_keeps_its_draft_waits_for_composition_and_shows_its_thread(
     box.press("Control+Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("And if she is angry?")
     wait_until_answered(page)
-    unfold(page, "Follows:")
+    unfold(page, f"Follows: {QUESTION}")
     assert_accessible(page)
     follow_link(page, QUESTION)
     page.wait_for_url(first)

@@ -71,7 +71,9 @@ def test_the_thread_shows_what_an_api_client_sent_and_forgets_what_is_deleted(ow
     later = send(owner, first, "follow-up", question="And then?").context["consultation"]
     for consultation in (first, later):
         page = owner.client.get(consultation.get_absolute_url()).text
-        assert all(part in page for part in ("&lt;i&gt;Hello", "Greetings", QUESTION, "And then?"))
+        assert all(
+            part in page for part in ("Follows: <bdi>&lt;i&gt;Hello", "Greetings", QUESTION, "And then?")
+        )
     first.delete()
     page = owner.client.get(later.get_absolute_url()).text
     assert not any(part in page for part in ("Greetings", QUESTION))
