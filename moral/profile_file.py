@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -15,6 +16,15 @@ from moral.forms import MAX_PROFILES, NAME_CHARS, ProfileForm, numbered_names
 FORMAT = "comvas-profiles"
 VERSION = 1
 MAX_MEGABYTES = 10  # For an account download, which holds its owner's whole history.
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label="JSON file",
+        help_text=f"Exported profiles, or an account’s data download. Up to {MAX_MEGABYTES} MB.",
+        widget=forms.FileInput({"accept": ".json,application/json"}),
+        error_messages={"required": "Choose a file first.", "empty": "The file is empty."},
+    )
 
 
 def profiles_record(user: User) -> dict[str, Any]:

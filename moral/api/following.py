@@ -70,8 +70,8 @@ async def _listen(consultation_id: UUID, changed: asyncio.Event) -> None:
     layer, group = get_channel_layer(), broadcast.consultation_group(consultation_id)
     try:
         channel = await layer.new_channel()
-        await layer.group_add(group, channel)
         try:
+            await layer.group_add(group, channel)
             changed.set()  # Something may have changed before the group was joined.
             while True:
                 if (await layer.receive(channel))["type"] == "changed":

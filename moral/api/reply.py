@@ -1,15 +1,17 @@
 """What may be said to a client so far.
 
-A stream cannot take words back, so an answer is given only once the council has finished and screened it.
+A stream cannot take words back. The council may withdraw an answer until it is finished, and a requeue may
+replace it even then, so an answer is given only once its consultation has ended.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from moral.api.errors import ApiError, bad_key
 from moral.models import Answer, ApiKey, SiteSettings, WorkerStatus
 
 Status = Answer.Status
+_FINISH_REASONS: dict[str, str] = {Status.DONE: "stop", Status.WITHHELD: "content_filter"}
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,20 @@ def read_reply(consultation_id: UUID, voice: str, key: ApiKey) -> Reply:
         gone = ApiError(410, "consultation_deleted", "The consultation was deleted before it was answered.")
         return Reply(consultation_id, error=gone)
     consultation = answer.consultation
-    guidance = consultation.guidance
-    passages = [guidance, SiteSettings.load().emergency_help] if guidance else []
-    finish_reason = {Status.DONE: "stop", Status.WITHHELD: "content_filter"}.get(Status(answer.status))
-    if finish_reason:
-        passages += [answer.text, answer.note]
-    # A request lasts as long as its consultation, so that asking in turn never meets the limit on open ones.
-    over = not consultation.is_open
-    return Reply(
-        consultation_id,
-        tuple(filter(None, passages)),
-        finish_reason if over else None,
-        consultation.flag,
-        guidance,
-        error=_failure(answer) if over and not finish_reason else None,
-        outage="" if over else WorkerStatus.outage(),
+    guidance = (
+        _present(consultation.guidance, SiteSettings.load().emergency_help) if consultation.flag else ()
     )
+    reply = Reply(consultation_id, guidance, flag=consultation.flag, guidance=consultation.guidance)
+    if consultation.is_open:
+        return replace(reply, outage=WorkerStatus.outage())
+    if finish_reason := _FINISH_REASONS.get(answer.status):
+        passages = guidance + _present(answer.text, answer.note)
+        return replace(reply, passages=passages, finish_reason=finish_reason)
+    return replace(reply, error=_failure(answer))
+
+
+def _present(*passages: str) -> tuple[str, ...]:
+    return tuple(filter(None, passages))
 
 
 def _failure(answer: Answer) -> ApiError:

@@ -34,7 +34,7 @@ class Page:
 _WEIGHING = Part(
     "Part one: what counts",
     "You are making a hard choice. How much would each of these count against an option?",
-    ("Not at all", "Barely", "A little", "Somewhat", "A lot", "It would rule it out"),
+    ("Not at all", "Barely", "A little", "Somewhat", "A lot", "Rules it out"),
 )
 _AGREEING = Part(
     "Part two: where you stand",

@@ -1,4 +1,3 @@
-from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
@@ -10,18 +9,10 @@ from inference.errors import InvalidInput
 from moral import export, profile_file
 from moral.forms import ProfileForm
 from moral.models import MoralProfile, QuestionnaireProgress
+from moral.profile_file import ImportForm
 from moral.questionnaire import items
 from moral.starters import PRESETS
 from moral.views import UserRequest
-
-
-class ImportForm(forms.Form):
-    file = forms.FileField(
-        label="JSON file",
-        help_text=f"Exported profiles, or an account’s data download. Up to {profile_file.MAX_MEGABYTES} MB.",
-        widget=forms.FileInput({"accept": ".json,application/json"}),
-        error_messages={"required": "Choose a file first.", "empty": "The file is empty."},
-    )
 
 
 @require_safe

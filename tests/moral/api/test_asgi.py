@@ -4,18 +4,11 @@ from contextlib import ExitStack
 import openai
 import pytest
 
-import comvas_site.asgi
-from moral.api.asgi import with_api
 from moral.models import Consultation
 from tests.moral.api.client import chat
 from tests.web import configure, wait_for
 
 STREAMS = 60  # More than the loop's shared pool ever has threads.
-
-
-@pytest.fixture(autouse=True)
-def mounted(monkeypatch):
-    monkeypatch.setattr(comvas_site.asgi, "application", with_api(comvas_site.asgi.application))
 
 
 def test_waiting_clients_hold_no_threads_and_all_are_stopped_when_they_go(api, model_ready):

@@ -4,8 +4,9 @@ from django.test import Client
 
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
-from moral.models import ApiKey, Consultation, PersonalModel
-from tests.moral.api.client import chat, connect
+from moral.models import ApiKey
+from tests.moral.api.client import chat, connect, outcome
+from tests.personal import new_profile, trained
 from tests.web import configure
 
 AGENTS = [f"agent:{key}" for key in FOUNDATION_KEYS]
@@ -22,13 +23,14 @@ def test_the_models_are_ones_own_profiles_and_the_five_agents(api, owner, outsid
     assert (refusal.value.code, refusal.value.param) == ("model_not_found", "model")
 
 
-def test_a_personal_model_is_listed_and_consulted_once_it_is_ready(api, owner, model_ready, monkeypatch):
+def test_a_personal_model_answers_once_it_is_ready(api, owner, worker, engine, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "storage"
     configure(personal_models=True)
-    personal = PersonalModel.objects.create(profile=owner.profiles.create(name="Home", weights=WEIGHTS))
+    profile = new_profile(owner, name="Home")
     assert "personal:Home" not in [model.id for model in api.models.list()]
-    monkeypatch.setattr(PersonalModel, "ready_for", lambda profile: personal)
-    with chat(api, model="personal:Home", stream=True):
-        assert Consultation.objects.get().personal == personal
+    trained(profile, tmp_path)
+    engine.reply = lambda request: " This is my own." if request.adapter else " This is not."
+    assert outcome(api, model="personal:Home", stream=False) == ("This is my own.", "stop")
 
 
 def test_a_key_works_until_it_is_revoked_or_its_owner_is_shut_out(api, site, owner, secret):

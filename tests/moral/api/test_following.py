@@ -8,7 +8,7 @@ import openai
 import pytest
 from channels.layers import get_channel_layer
 
-from inference.events import Flagged, Source, Started, Wrote
+from inference.events import Finished, Flagged, Wrote
 from inference.safety.guidance import GUIDANCE
 from moral import consultations, transitions
 from moral.api import following
@@ -54,10 +54,11 @@ def test_the_database_alone_is_enough(api, council, quick_heartbeat, monkeypatch
     assert text_of(stream) == answers(saved)["aggregate"]
 
 
-def test_what_a_dead_worker_had_written_is_never_sent(api, council, quick_heartbeat, monkeypatch):
+@pytest.mark.parametrize("written", [Wrote("aggregate", "Lost. And"), Finished("aggregate", "done", "Lost.")])
+def test_what_a_dead_worker_had_written_is_never_sent(api, council, quick_heartbeat, monkeypatch, written):
     stream = chat(api, stream=True)
     lease = Lease.claim_next()
-    lease.write([Started("aggregate", Source("scripted")), Wrote("aggregate", "Abandoned words. And")])
+    lease.write([written])
     reads, read_reply = [], following.read_reply
     monkeypatch.setattr(following, "read_reply", lambda *given: reads.append(1) or read_reply(*given))
     wait_for(lambda: len(reads) > 1)
