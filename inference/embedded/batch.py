@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from inference.adapters import Adapter
-from inference.embedded.guessing import guess
 from inference.embedded.model import Model, Reading
 from inference.embedded.row import Row
 from inference.embedded.sharing import Loans, Preambles
@@ -55,7 +54,7 @@ class Batch:
             confirmed += 1
         reading.settle(confirmed)
         reading.tokens.append(token)
-        guesses = guess(reading.tokens, max(0, row.request.max_tokens - row.written - 1))
+        guesses = row.guess(reading.tokens)
         reading.tokens += guesses
         reading.guessed = len(guesses)
 

@@ -1,4 +1,4 @@
-"""Guesses a row's next tokens from its own text, so that one step can check several.
+"""Guesses a row's next tokens from its own text and from stock phrases, so that one step can check several.
 
 The primary answer repeats much of what the agents said, and a step of a few tokens costs little more than
 a step of one. A guess only saves time: each token is still sampled from the model's own odds. It depends
@@ -6,7 +6,10 @@ on nothing but the row, so a seed fixes the answer whatever else is in the batch
 """
 
 from collections.abc import Sequence
+from itertools import takewhile
 
+# Ends a phrase in the text that guesses are drawn from.
+BREAK = -1
 # How many tokens to guess, by how many of the latest have been seen before in the same order.
 _LENGTHS = (0, 0, 2, 3, 5)
 
@@ -21,4 +24,4 @@ def guess(tokens: Sequence[int], limit: int) -> list[int]:
                 run += 1
             if run >= best:
                 best, source = run, end + 1
-    return list(tokens[source : source + min(_LENGTHS[best], limit)])
+    return list(takewhile(BREAK.__ne__, tokens[source : source + min(_LENGTHS[best], limit)]))

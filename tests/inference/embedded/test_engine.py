@@ -139,14 +139,14 @@ def test_guessing_saves_steps_and_changes_no_token(embedded, steps, monkeypatch,
     echo = Prompt((("user", f"Say this five times: {line}"),), f"{line} {line} The red fox")
     guessed = answer(embedded, Request(echo, limit))
     guessing_steps = len(steps)
-    monkeypatch.setattr("inference.embedded.batch.guess", lambda tokens, limit: [])
+    monkeypatch.setattr("inference.embedded.row.guess", lambda tokens, limit: [])
     assert answer(embedded, Request(echo, limit)) == guessed
     assert guessing_steps < len(steps) - guessing_steps or limit <= 2
 
 
 def test_wrong_guesses_leave_no_trace(embedded, monkeypatch):
     def with_guesses(token):
-        monkeypatch.setattr("inference.embedded.batch.guess", lambda tokens, limit: [token] * min(2, limit))
+        monkeypatch.setattr("inference.embedded.row.guess", lambda tokens, limit: [token] * min(2, limit))
         return answer(embedded, request(adapter="care", tokens=20))
 
     assert with_guesses(40_000) == with_guesses(41_000)

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inference.embedded.guessing import guess
+from inference.embedded.guessing import BREAK, guess
 
 
 def test_the_longest_earlier_run_wins_over_a_later_short_one():
@@ -19,3 +19,7 @@ def test_a_guess_keeps_to_its_limit_and_once_followed_the_last_token(tokens, lim
     run = [tokens[-1], *guessed]
     assert len(guessed) <= limit
     assert any(tokens[at : at + len(run)] == run for at in range(len(tokens)))
+
+
+def test_a_guess_stops_at_the_end_of_a_stock_phrase():
+    assert guess([1, 2, 3, 4, BREAK, 1, 5, BREAK, 9, 1, 2, 3], 9) == [4]
