@@ -1,26 +1,26 @@
 """Personal models, trained for real on the small model and then served."""
 
 import json
-import subprocess
 from contextlib import closing
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
 
 from inference.bundle import Bundle
 from inference.config import SMALL_MODEL
 from inference.embedded.engine import EmbeddedEngine
 from inference.profile import Profile
 from moral import consultations
-from moral.models import PersonalModel, TrainerStatus
+from moral.models import PersonalModel
 from moral.personal import orders
 from tests.personal import write_small_agents
 from tests.scripted import scripted_council
-from tests.served import REAL, environment
+from tests.served import REAL
 from tests.small_model import share_models
-from tests.web import QUESTION, answer_next, answers, wait_for
+from tests.training.personal.trainer_process import running_trainer
+from tests.waiting import wait_for
+from tests.web import QUESTION, answer_next, answers
 from training.records import read_records
 
 
@@ -72,16 +72,10 @@ def test_it_needs_all_five_agents(home, db, monkeypatch, command):
 def test_a_trainer_finds_work_in_the_database_and_a_running_engine_serves_the_result(
     home, transactional_db, profile, model_ready
 ):
-    variables = environment(home, DATABASE_URL=f"sqlite:///{connection.settings_dict['NAME']}")
     with closing(EmbeddedEngine(SMALL_MODEL, Bundle.load(home / "agents").adapters)) as engine:
         orders.order(profile)
-        with subprocess.Popen([*REAL, "trainer", "--preset", "smoke"], env=variables) as trainer:
-            try:
-                wait_for(lambda: not PersonalModel.objects.open() or trainer.poll() is not None, seconds=900)
-                assert TrainerStatus.any_alive()
-            finally:
-                trainer.terminate()
-        assert trainer.returncode == 0 and not TrainerStatus.any_alive()
+        with running_trainer(REAL, home, "--preset", "smoke") as trainer:
+            wait_for(lambda: not PersonalModel.objects.open() or trainer.poll() is not None, seconds=900)
         personal = PersonalModel.ready_for(profile)
         consultation = consultations.submit(
             profile.user, QUESTION, "", Profile(profile.weights), personal=personal
