@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 CPU_TORCH := $(BIN)/pip install --no-deps torch==2.13.0+cpu
 
-.PHONY: setup run admin test lint
+.PHONY: setup run admin test test-postgresql lint
 
 setup: $(INSTALLED)
 
@@ -18,9 +18,13 @@ admin: setup
 test: setup
 	$(BIN)/pytest
 
+test-postgresql: setup
+	TEST_ON_POSTGRESQL=1 $(BIN)/pytest tests/moral
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 $(BIN)/pip:

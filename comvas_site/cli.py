@@ -14,6 +14,7 @@ ComVas: think through a dilemma by your own values.
 
   comvas serve [--port N]    run the web application on this computer
   comvas ask "…"             ask one question in the terminal
+  comvas web, comvas worker  run a larger site as separate processes
   comvas createsuperuser     create an admin
   comvas help [COMMAND]      list every command, or explain one\
 """

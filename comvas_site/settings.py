@@ -124,7 +124,6 @@ CONCURRENCY = environment.whole_number("COMVAS_CONCURRENCY", 4, least=1)
 LEASE_SECONDS = environment.whole_number("COMVAS_LEASE_SECONDS", 20, least=2)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # The worker finds a question whose message was lost.
-CELERY_TASK_ROUTES = {"training.tasks.train_next_personal": {"queue": "personal"}}
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CACHES: dict[str, dict[str, Any]] = {
     "default": {

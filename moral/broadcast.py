@@ -45,6 +45,7 @@ class _Sender:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._in_order = asyncio.Lock()
+        self._failing = False
         threading.Thread(target=self._loop.run_forever, name="broadcast", daemon=True).start()
 
     def post(self, group: str, message: dict[str, Any]) -> None:
@@ -55,7 +56,11 @@ class _Sender:
             async with asyncio.timeout(5), self._in_order:
                 await get_channel_layer().group_send(group, message)
         except Exception as error:
-            logger.warning("A message to sockets was lost: %s", type(error).__name__)
+            if not self._failing:  # Once for an outage, and not for every few words.
+                logger.warning("Messages to sockets are being lost: %s", type(error).__name__)
+            self._failing = True
+        else:
+            self._failing = False
 
 
 _sender = cache(_Sender)

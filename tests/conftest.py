@@ -2,11 +2,13 @@
 
 import socket
 import threading
+from datetime import timedelta
 
 import pytest
 import uvicorn
 from django.core.cache import cache
 from django.test import Client
+from django.utils import timezone
 
 from tests.scripted import ScriptedEngine, ScriptedGuard, scripted_council
 from tests.web import PASSWORD, QUESTION, ask, wait_for
@@ -43,9 +45,11 @@ def superuser(make_user):
 @pytest.fixture
 def model_ready(db):
     """A worker has reported in, but takes nothing from the queue."""
+    from moral.models import WorkerStatus
     from moral.worker.housekeeping import report
 
     report("idle", [ScriptedEngine.model], "")
+    WorkerStatus.objects.update(seen_at=timezone.now() + timedelta(hours=1))  # However slowly the test runs.
 
 
 @pytest.fixture

@@ -49,7 +49,7 @@ def serving(home, command=SCRIPTED, cwd=ROOT, **variables):
 
 
 def _scripted_comvas():
-    """With COMVAS_ENGINE_URL the engine is real, and only the safety classifier follows a script."""
+    """With COMVAS_ENGINE_URL the engine is real, with a scripted safety classifier and no estimates."""
     import inference.loading
     from comvas_site.cli import main
     from tests.scripted import ScriptedEngine, ScriptedGuard, scripted_council
@@ -59,6 +59,7 @@ def _scripted_comvas():
         engine.gate.clear()
     if os.environ.get("COMVAS_ENGINE_URL"):
         inference.loading.load_guard = ScriptedGuard
+        inference.loading.load_estimator = lambda: None
     else:
         inference.loading.load_council = lambda: scripted_council(engine)
     os.environ.setdefault("COMVAS_LEASE_SECONDS", "4")

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 State = Consultation.State
 
-COALESCE_SECONDS = 0.04
+# The voices of one engine step arrive together and share a write; a fast engine's steps share one too.
+GATHER_SECONDS = 0.01
+WRITE_EVERY_SECONDS = 0.04
 POLL_SECONDS = 0.5
 STOP_GRACE_SECONDS = 10.0
 # Long, because held answers give no sign of life and a laptop reads a long question slowly.
@@ -42,6 +44,7 @@ class Attempt:
         self._events: SimpleQueue[Event | None] = SimpleQueue()  # None marks the end.
         self._error: Exception | None = None
         self._failed = False
+        self._gathered_at = 0.0
 
     def run(self) -> bool:
         """Returns False if the consultation failed."""
@@ -99,7 +102,8 @@ class Attempt:
             batch = [self._events.get(timeout=POLL_SECONDS)]
         except Empty:
             return []
-        time.sleep(COALESCE_SECONDS)
+        time.sleep(max(GATHER_SECONDS, self._gathered_at + WRITE_EVERY_SECONDS - time.monotonic()))
+        self._gathered_at = time.monotonic()
         return batch + [self._events.get() for _ in range(self._events.qsize())]
 
     def _conclude(self, cause_if_unfinished: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, connection
 
 from inference.errors import ComvasError
 from moral.worker.attempt import Attempt
@@ -55,8 +55,8 @@ class Desk:
                     return
                 if not Attempt(lease, self.council, self._shutdown).run():
                     self.check_engine()  # Or a dead engine would fail the whole queue in a moment.
-        except Exception:
-            logger.exception("A consultation could not be taken or ended; it will be picked up again")
+        except Exception as error:
+            log_fault(error, "A consultation could not be taken or ended; it will be picked up again")
         finally:
             connection.close()
             with self._seating:
@@ -72,3 +72,11 @@ class Desk:
 
 def unavailable(error: ComvasError) -> str:
     return f"The model is not available. {error}"
+
+
+def log_fault(error: Exception, outcome: str) -> None:
+    """A database's outage brings many of these, and their stacks would say nothing."""
+    if isinstance(error, OperationalError):
+        logger.error("%s: the database is unavailable (%s)", outcome, type(error.__cause__ or error).__name__)
+    else:
+        logger.error("%s", outcome, exc_info=error)

@@ -1,6 +1,5 @@
 """A Celery worker and its housekeeping, on threads of the calling process."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,12 +13,11 @@ from django.db import connection
 
 from moral.models import WorkerStatus
 from moral.worker import housekeeping, tasks
-from moral.worker.desk import Desk
+from moral.worker.desk import Desk, log_fault
 
 if TYPE_CHECKING:
     from inference.council import Council
 
-logger = logging.getLogger(__name__)
 HOUSEKEEPING_SECONDS = min(5.0, settings.LEASE_SECONDS / 4)
 QUEUE_SECONDS = 1.0
 
@@ -63,8 +61,8 @@ def _repeating(seconds: float, *chores: Callable[[], None]) -> Iterator[None]:
             for chore in chores:
                 try:
                     chore()
-                except Exception:
-                    logger.exception("A worker’s chore failed, and will be tried again")
+                except Exception as error:
+                    log_fault(error, "A worker’s chore failed, and will be tried again")
             connection.close()
             leaving.wait(seconds)
 

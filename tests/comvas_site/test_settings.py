@@ -24,8 +24,8 @@ def test_addresses_switch_each_part_and_the_web_process_loads_no_model_library(t
     result = served.run(tmp_path, "shell", "--no-imports", "-c", DESCRIBE, **PRODUCTION)
     assert result.stdout.split() == [
         "False",
-        "django.db.backends.postgresql",
-        "channels_redis.core.RedisChannelLayer",
+        "comvas_site.postgresql",
+        "channels_redis.pubsub.RedisPubSubChannelLayer",
         PRODUCTION["REDIS_URL"],
         "set()",
     ], result.stderr

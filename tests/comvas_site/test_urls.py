@@ -12,7 +12,7 @@ from inference.profile import Profile
 from moral.models import Consultation, MoralProfile
 from tests.web import QUESTION
 
-PUBLIC = {"/", "/help/", "/healthz"}
+PUBLIC = {"/", "/help/", "/healthz", "/healthz/web", "/metrics"}
 
 
 def routes(patterns, prefix="/"):
@@ -68,7 +68,9 @@ def is_owners(address):
 def test_a_stranger_is_sent_to_sign_in(addresses):
     assert len(addresses) > 70
     for address, response in walk(None, addresses):
-        if address not in PUBLIC and not address.startswith("/accounts/"):
+        if address.startswith("/v1/"):
+            assert response.status_code in (401, 404, 405), address
+        elif address not in PUBLIC and not address.startswith("/accounts/"):
             assert response.status_code == 302, address
             assert "/login/" in response.url, address
 

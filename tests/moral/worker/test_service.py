@@ -6,8 +6,11 @@ import pytest
 from celery.signals import before_task_publish
 from django.utils import timezone
 
+from inference.errors import ModelUnavailable
 from moral import consultations
-from moral.models import Consultation
+from moral.models import Consultation, WorkerStatus
+from moral.worker.desk import Desk
+from moral.worker.housekeeping import report, tend_queue
 from moral.worker.service import running_worker
 from moral.worker.tasks import consult_next
 from tests.scripted import REPLY
@@ -80,3 +83,23 @@ def test_only_consultations_past_the_retention_period_are_deleted(council, queue
     with running_worker("test", council):
         wait_for(lambda: Consultation.objects.count() < 2)
     assert Consultation.objects.get() == recent
+
+
+def test_a_worker_whose_engine_has_gone_leaves_the_queue_for_when_it_is_back(
+    council, queued, engine, settings
+):
+    def gone():
+        raise ModelUnavailable("It cannot be reached.")
+
+    settings.LEASE_SECONDS = 600
+    desk, engine.check = Desk(council), gone
+    desk.check_engine()
+    report("idle", council.models, desk.problem)
+    desk.work()
+    tend_queue(desk)
+    assert WorkerStatus.outage() == "The model is not available. It cannot be reached."
+    assert Consultation.objects.get().state == "queued"
+    del engine.check
+    desk.check_engine()
+    desk.work()
+    assert Consultation.objects.get().state == "done"
