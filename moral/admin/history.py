@@ -20,11 +20,12 @@ from moral.admin import spreadsheet
 from moral.admin.access import ReadOnlyAdmin, record_access
 from moral.admin.dashboard.figures import STAGES
 from moral.admin.dashboard.view import dashboard
-from moral.admin.listing import FLAGS, BaseModelFilter, ConsultationList, FlagFilter, KindFilter
+from moral.admin.listing import BaseModelFilter, ConsultationList, FlagFilter, KindFilter
+from moral.admin.names import FLAGS, VOICE_NAMES
 from moral.forms import SearchForm
 from moral.models import AccessRecord, Consultation
 from moral.templatetags.comvas import by_foundation
-from moral.voices import TITLES, source_label
+from moral.voices import source_label
 
 
 @admin.register(Consultation)
@@ -137,7 +138,7 @@ class ConsultationAdmin(ReadOnlyAdmin):
 
     @admin.display(description="Safety flag")
     def safety_flag(self, consultation: Consultation) -> str:
-        return FLAGS.get(consultation.flag, consultation.flag)
+        return FLAGS.get(consultation.flag, consultation.flag) or self.get_empty_value_display()
 
     @admin.display(description="Weights")
     def profile_weights(self, consultation: Consultation) -> str:
@@ -151,7 +152,7 @@ class ConsultationAdmin(ReadOnlyAdmin):
     def all_answers(self, consultation: Consultation) -> str:
         prefetch_related_objects([consultation], "answers__rating")
         rows = [
-            (TITLES[one.voice], one, source_label(one.voice, one.model, one.bundle))
+            (VOICE_NAMES[one.voice], one, source_label(one.voice, one.model, one.bundle))
             for one in consultation.ordered_answers()
         ]
         return render_to_string("admin/answers.html", {"rows": rows})

@@ -8,11 +8,12 @@ from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.db.models import Q
 from django.http import HttpRequest
 
-from inference.safety.guidance import GUIDANCE
 from moral import paging
+from moral.admin.names import FLAGS
 from moral.models import BaseModel
 
-FLAGS = {kind: kind.replace("self_harm", "self-harm").replace("_", " ").capitalize() for kind in GUIDANCE}
+WHAT_IF = Q(original__isnull=False)
+CONTINUES = Q(follows__isnull=False) | ~Q(context=[])
 
 
 class ConsultationList(ChangeList):
@@ -28,16 +29,17 @@ class ConsultationList(ChangeList):
         self.count_in_words = paging.count_in_words(count)
         # "Select all" names this number, so it is offered only where the number is exact.
         self.result_count = count if count <= paging.COUNT_LIMIT else len(self.result_list)
-        self.full_result_count = self.result_count  # Equal, so that the search box shows no count.
+        self.full_result_count = None
         self.show_admin_actions = bool(count)
 
 
 class KindFilter(admin.SimpleListFilter):
     title = parameter_name = "kind"
+    # Negations, as SQLite takes "is null" for a rare value and would sort nearly the whole table.
     KINDS = {
-        "question": Q(original=None, follows=None, context=[]),
-        "follow-up": Q(original=None) & ~Q(follows=None, context=[]),
-        "what-if": Q(original__isnull=False),
+        "question": ~(WHAT_IF | CONTINUES),
+        "follow-up": ~WHAT_IF & CONTINUES,
+        "what-if": WHAT_IF,
     }
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:

@@ -11,19 +11,17 @@ from typing import Any
 import numpy as np
 from django.template.defaultfilters import pluralize
 
-from inference.events import AGGREGATE, ALL_VOICES, PERSONAL
+from inference.events import ALL_VOICES
 from inference.foundations import FOUNDATIONS
 from inference.profile import MAX_WEIGHT
 from moral.admin.dashboard import charts
 from moral.admin.dashboard.figures import STAGES, Figures
-from moral.admin.listing import FLAGS
+from moral.admin.names import FLAGS, VOICE_NAMES
 from moral.models import Rating
-from moral.voices import TITLES
 
 SCORES = range(1, 6)
 BANDS = 10
 FEWEST_TO_CORRELATE = 10
-VOICE_NAMES = TITLES | {AGGREGATE: "Primary answer", PERSONAL: "Personal model"}
 
 
 @dataclass(frozen=True)
