@@ -3,13 +3,12 @@
 import json
 
 from inference.bundle import Bundle
+from inference.embedded.architecture import MAX_CONTEXT
 from inference.errors import ModelUnavailable
 from inference.hub import fetch
 from inference.server.loans import MAX_RANK, require_servable
 from inference.server.names import adapter_name, base_name
 
-# Also the embedded engine's limit. A model's whole window may not fit on the GPU.
-MAX_CONTEXT = 8192
 # Personal adapters that can write at once, and that stay in memory between turns.
 PERSONAL_SLOTS, PERSONAL_CACHE = 4, 24
 ENVIRONMENT = {"VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1", "VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1"}
@@ -44,6 +43,7 @@ def vllm_arguments(model: str, bundle: Bundle | None, host: str, port: int) -> l
 
 
 def _context(model: str, revision: str | None) -> int:
+    """Capped, since a model's whole window may not fit on the GPU."""
     try:
         shape = json.loads((fetch(model, ["config.json"], revision) / "config.json").read_bytes())
     except (OSError, ValueError) as error:

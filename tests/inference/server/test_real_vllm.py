@@ -52,6 +52,8 @@ def real(tmp_path_factory):
         variables = {"HOME": home, "MODEL": bundle.model, "BUNDLE": folder, "ENGINE_URL": url}
         for name, value in (variables | {"ENGINE_KEY": KEY, "ENGINE_PATIENCE": 300}).items():
             patch.setenv(f"COMVAS_{name}", str(value))
+        # In the commands, the tests' settings would remove these variables again.
+        patch.delenv("DJANGO_SETTINGS_MODULE")
         command = [*COMVAS, "vllm", "--port", str(port), "--program", os.environ["TEST_VLLM"]]
         with subprocess.Popen(command, stdout=output, stderr=output) as process:
             try:
