@@ -1,3 +1,4 @@
+import unicodedata
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -54,8 +55,12 @@ class AskForm(forms.Form):
         return chosen.name if chosen else ""
 
 
+def tidy_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def _new_name(text: str, others: QuerySet[Any], kind: str, limit: int) -> str:
-    name = " ".join(text.split())
+    name = tidy_name(text)
     if name.casefold() in (other.name.casefold() for other in others):
         raise forms.ValidationError(f"You already have a {kind} with this name.")
     if len(others) >= limit:

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from inference.errors import InvalidInput
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import MAX_WEIGHT, Profile
-from moral.forms import MAX_PROFILES, NAME_CHARS, ProfileForm, numbered_names
+from moral.forms import MAX_PROFILES, NAME_CHARS, ProfileForm, numbered_names, tidy_name
 
 FORMAT = "comvas-profiles"
 VERSION = 1
@@ -74,7 +74,7 @@ def _entries(document: Any) -> list[dict[str, Any]]:
 
 
 def _name(entry: dict[str, Any]) -> str:
-    name = " ".join(entry["name"].split()) if isinstance(entry.get("name"), str) else ""
+    name = tidy_name(entry["name"]) if isinstance(entry.get("name"), str) else ""
     if not 0 < len(name) <= NAME_CHARS:
         raise InvalidInput(f"It needs a “name” of up to {NAME_CHARS} characters.")
     return name

@@ -14,7 +14,8 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 class _ApiHandler(ASGIHandler):
     def load_middleware(self, is_async: bool = False) -> None:
         """The host and HTTPS checks only. The pages' middleware is synchronous, and reads cookies."""
-        self._view_middleware = self._template_response_middleware = self._exception_middleware = []
+        no_hooks: list[Any] = []
+        self._view_middleware = self._template_response_middleware = self._exception_middleware = no_hooks
         handler: Any = self._get_response_async  # type: ignore[attr-defined]
         for middleware in (CommonMiddleware, SecurityMiddleware):
             handler = middleware(convert_exception_to_response(handler))

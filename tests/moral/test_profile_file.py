@@ -50,11 +50,10 @@ def test_a_taken_name_gets_a_number_and_the_default_stays(owner):
 
 
 def test_a_file_edited_by_hand_reads_like_a_clean_one(owner):
-    text = (
-        '{"profiles": [\r\n{"name": " My  own ", "note": 1, "weights": {"Care": 5.0, " FAIRNESS": 3}}]}\r\n'
-    )
+    entry = '{"name": " My  cafe\u0301 ", "note": 1, "weights": {"Care": 5.0, " FAIRNESS": 3}}'
+    text = f'{{"profiles": [\r\n{entry}]}}\r\n'
     upload(owner, text.encode("utf-8-sig"))
-    assert held(owner) == [("My own", dict.fromkeys(HOME, 0) | {"care": 5, "fairness": 3}, True)]
+    assert held(owner) == [("My café", dict.fromkeys(HOME, 0) | {"care": 5, "fairness": 3}, True)]
     assert type(owner.profiles.get().weights["care"]) is int
 
 
