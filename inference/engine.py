@@ -40,6 +40,7 @@ class Request:
     adapter: str | None = None
     temperature: float = 0.0
     seed: int = 0
+    min_tokens: int = 0  # for benchmarks, whose answers must have a set length
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 def load_council() -> Council:
     """Download and prepare whatever is missing. Raises ModelUnavailable, for the safety classifier too."""
     with ExitStack() as unless_loaded:
-        engine, bundle = _main_engine()
+        engine, bundle = load_engine()
         unless_loaded.callback(engine.close)
         guard = load_guard()
         council = Council(engine, bundle, guard, _estimator(), _other_engines(engine.model))
@@ -27,7 +27,7 @@ def load_council() -> Council:
     return council
 
 
-def _main_engine() -> tuple[Engine, Bundle | None]:
+def load_engine() -> tuple[Engine, Bundle | None]:
     if config.engine_url():
         from inference.server.connect import main_engine  # The `openai` client is slow to import.
 

@@ -27,7 +27,7 @@ from inference.bundle import TRAINABLE_VOICES, Bundle, write_manifest
 from inference.chat import ChatTokenizer
 from inference.config import SMALL_MODEL
 from inference.hub import SMALL_FILES, fetch
-from inference.server.names import adapter_name, base_name
+from inference.names import adapter_name, base_name
 from tests.scripted import REPLY
 
 
@@ -114,6 +114,9 @@ class ModelServer:
             return 401, {"error": "Unauthorized"}
         if path == "/v1/models":
             return 200, {"data": self._cards() if vllm else [{"id": one} for one in self.model.split()]}
+        if path == "/lora-adapters" and self.kind == "llama.cpp":
+            voices = [Path(folder).name for folder in self.adapters.values()]
+            return 200, [{"id": at, "path": f"/models/{voice}.gguf"} for at, voice in enumerate(voices)]
         if path == "/v1/load_lora_adapter" and vllm:
             if body["lora_name"] in self.adapters or not Path(body["lora_path"]).is_dir():
                 return 400, _error(body)
@@ -123,6 +126,8 @@ class ModelServer:
             return (200, "Success") if self.adapters.pop(body["lora_name"], None) else (404, _error(body))
         if not path.endswith("/completions") or (vllm and name not in (self.base, *self.adapters)):
             return 404, _error(body)
+        if body.get("ignore_eos"):
+            return 200, {"usage": {"completion_tokens": body["max_tokens"]}}
         if body.get("echo"):
             return 200, {"choices": [self._scores(name, body["prompt"])]}
         if isinstance(self.script.fault, int) and name.startswith(self.script.only):
@@ -256,6 +261,7 @@ def write_adapter(folder, seed=0, rank=8, prefix="base_model.model.model", **con
     """A random adapter that fits the small model, and is strong enough to change its answers."""
     folder.mkdir(parents=True, exist_ok=True)
     settings = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": ["o_proj"]}
+    settings["layers_to_transform"] = list(range(24, 30))
     (folder / "adapter_config.json").write_text(json.dumps(settings | config))
     random, tensors = np.random.default_rng(seed), {}
     for layer in range(24, 30):

@@ -1,6 +1,7 @@
 """The base model in torch, and LoRA adapters on it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -51,6 +52,15 @@ class BaseModel:
         partial = folder / "weights.partial"
         save_file({name: weight.detach().half().cpu() for name, weight in weights.items()}, partial)
         partial.replace(folder / ADAPTER_FILES[1])
+
+
+def with_adapters(model: Any, adapters: Mapping[str, Path]) -> Any:
+    for name, path in adapters.items():
+        if isinstance(model, PeftModel):
+            model.load_adapter(str(path), name)
+        else:
+            model = PeftModel.from_pretrained(model, path, name)
+    return model
 
 
 def with_new_adapter(model: Any) -> Any:

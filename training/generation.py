@@ -34,14 +34,11 @@ def write_with_torch(model: Any, tokenizer: ChatTokenizer, drafts: Sequence[Draf
         first = batch[0].request
         prompts = [tokenizer.encode(draft.request.prompt) for draft in batch]
         width = max(map(len, prompts))
-        tokens = [[tokenizer.end_id] * (width - len(prompt)) + prompt for prompt in prompts]
-        mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
         sampling = {"do_sample": True, "temperature": first.temperature, "min_p": MIN_P, "top_k": 0}
         with torch.random.fork_rng():
             torch.manual_seed(first.seed)
             written = model.generate(
-                input_ids=torch.tensor(tokens, device=model.device),
-                attention_mask=torch.tensor(mask, device=model.device),
+                **left_padded(prompts, tokenizer.end_id, model.device),
                 generation_config=GenerationConfig(
                     max_new_tokens=first.max_tokens,
                     eos_token_id=sorted(tokenizer.special_ids),
@@ -56,3 +53,10 @@ def write_with_torch(model: Any, tokenizer: ChatTokenizer, drafts: Sequence[Draf
                 Output(draft.request, tokenizer.plain.decode(words), "length" if words == row else "stop")
             )
             yield draft
+
+
+def left_padded(prompts: Sequence[list[int]], pad_id: int, device: torch.device) -> dict[str, torch.Tensor]:
+    width = max(map(len, prompts))
+    tokens = [[pad_id] * (width - len(prompt)) + prompt for prompt in prompts]
+    mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
+    return {"input_ids": torch.tensor(tokens).to(device), "attention_mask": torch.tensor(mask).to(device)}

@@ -20,7 +20,7 @@ from inference.embedded.row import Row
 from inference.engine import Output, Request, require_room
 from inference.errors import ModelUnavailable
 from inference.events import PERSONAL
-from inference.server.names import adapter_name
+from inference.names import adapter_name
 
 logger = logging.getLogger(__name__)
 _CLOSED = "The model was shut down."

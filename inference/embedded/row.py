@@ -31,6 +31,8 @@ class Row:
 
     def write(self, logits: np.ndarray) -> int:
         """Choose the next token and send its text."""
+        if self.written < self.request.min_tokens:
+            logits[list(self._tokenizer.special_ids)] = -np.inf
         token = sample(logits, self.request.temperature, self._random)
         self.written += 1
         if token in self._tokenizer.special_ids:

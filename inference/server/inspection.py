@@ -14,9 +14,9 @@ from statistics import fmean
 from inference.chat import ChatTokenizer
 from inference.engine import Prompt
 from inference.errors import ModelUnavailable
+from inference.names import adapter_name, base_name
 from inference.prompts import plain_prompt
 from inference.server.connection import Connection, Json, Refused, plain_faults
-from inference.server.names import adapter_name, base_name
 
 # Mean change in a token's log-probability. It must exceed what 16-bit rounding alone can cause.
 MIN_EFFECT = 0.05

@@ -19,9 +19,9 @@ from inference import config
 from inference.adapters import ADAPTER_FILES, Adapter
 from inference.errors import ModelUnavailable
 from inference.events import PERSONAL
+from inference.names import adapter_name
 from inference.server.connection import Connection, Refused
 from inference.server.inspection import Inspector
-from inference.server.names import adapter_name
 
 MAX_RANK = 64
 _UNLOAD_SECONDS = 5  # A consultation cannot end before this does.

@@ -69,6 +69,7 @@ class VllmEngine:
             "model": self._served_name(request.adapter),
             "prompt": tokens,
             "max_tokens": request.max_tokens,
+            "min_tokens": request.min_tokens,
             "temperature": request.temperature,
             "seed": request.seed % 2**63,
             "stop_token_ids": sorted(self.tokenizer.special_ids),

@@ -1,45 +1,51 @@
-"""Times real consultations through the council."""
+"""Times a real consultation through the council, and notes the work that it took."""
 
 import time
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from statistics import median
 
+from inference.chat import ChatTokenizer
 from inference.council import Council
-from inference.events import AGGREGATE, Finished, Wrote
+from inference.engine import Request
+from inference.errors import ModelUnavailable
+from inference.events import AGGREGATE, VOICES, Finished, Wrote
 from inference.profile import Profile
+from inference.prompts import heard_foundations
+from training.bench.job import Job, Timing, exactly
 
 PROFILE = Profile({"care": 5, "fairness": 3, "loyalty": 1})
 
 
 @dataclass(frozen=True)
-class Timing:
-    """Seconds from asking."""
-
-    first_word: float
-    primary_answer: float
-    total: float
-
-
-def time_consultations(council: Council, questions: Sequence[str], users: int) -> Timing:
-    """The median over the questions, asked `users` at a time."""
-    with ThreadPoolExecutor(users) as pool:
-        timings = list(pool.map(lambda question: _time(council, question), questions))
-    columns = zip(*((one.first_word, one.primary_answer, one.total) for one in timings), strict=True)
-    return Timing(*(round(median(column), 2) for column in columns))
+class Consulted:
+    question: str
+    first_word_seconds: float
+    timing: Timing
+    answers: dict[str, str]
 
 
-def joined(questions: Sequence[str], characters: int) -> str:
-    """A question of that length. Only its size matters."""
-    return " ".join(questions)[-characters:]
-
-
-def _time(council: Council, question: str) -> Timing:
-    start, seen = time.perf_counter(), dict[str, float]()
+def consult(council: Council, question: str) -> Consulted:
+    start, seen, answers = time.perf_counter(), dict[str, float](), {}
     for event in council.consult(question, PROFILE, seed=0):
         if isinstance(event, Wrote | Finished):
             seen.setdefault("word", time.perf_counter() - start)
-        if isinstance(event, Finished) and event.voice == AGGREGATE:
-            seen["primary"] = time.perf_counter() - start
-    return Timing(seen["word"], seen["primary"], time.perf_counter() - start)
+        if isinstance(event, Finished):
+            seen[event.voice] = time.perf_counter() - start
+            if event.text:
+                answers[event.voice] = event.text
+    return Consulted(question, seen["word"], Timing(seen[AGGREGATE], time.perf_counter() - start), answers)
+
+
+def job_of(done: Consulted, council: Council, tokenizer: ChatTokenizer) -> Job:
+    """An answer that was withheld or failed is left out, which only favours the peer."""
+    if AGGREGATE not in done.answers:
+        raise ModelUnavailable("The model gave no primary answer, so there is no job to give the peer.")
+
+    def replay(voice: str) -> Request:
+        request = council.speaker(voice).draft(done.question, PROFILE, done.answers, 0).request
+        written = tokenizer.encode_text(done.answers[voice].removeprefix(request.prompt.opening))
+        return exactly(request, len(written) + 1)  # One more token shows that the answer has ended.
+
+    requests = {voice: replay(voice) for voice in VOICES if voice in done.answers}
+    primary = requests.pop(AGGREGATE)
+    heard = [requests.pop(voice) for voice in heard_foundations(PROFILE) if voice in requests]
+    return Job(heard, primary, list(requests.values()))

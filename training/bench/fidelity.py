@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from peft import PeftModel
 from tqdm import tqdm
 from transformers import AutoModelForCausalLM
 
@@ -22,6 +21,7 @@ from inference.embedded.stage import LANES
 from inference.engine import Request
 from inference.events import AGGREGATE
 from inference.prompts import plain_prompt
+from training.base_model import with_adapters
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,7 @@ def trace_engine(model: str, adapters: Mapping[str, Path], requests: Sequence[Re
 class Reference:
     def __init__(self, model: str, adapters: Mapping[str, Path]) -> None:
         self._model = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
-        self._peft: PeftModel | None = None
-        for name, path in adapters.items():
-            if self._peft:
-                self._peft.load_adapter(str(path), name)
-            else:
-                self._peft = PeftModel.from_pretrained(self._model, path, name)
+        self._peft = with_adapters(self._model, adapters) if adapters else None
 
     @torch.no_grad()
     def divergence(self, trace: Trace, adapter: str | None) -> np.ndarray:

@@ -27,11 +27,11 @@ from inference.engine import Prompt, Request
 from inference.errors import ModelUnavailable
 from inference.events import PERSONAL, VOICES, Finished
 from inference.loading import load_council
+from inference.names import base_name
 from inference.profile import Profile
 from inference.server.address import Address
 from inference.server.connect import main_engine
 from inference.server.connection import Connection, Refused
-from inference.server.names import base_name
 from tests.inference.server.steps import QUESTION, answer
 from tests.model_server import write_bundle
 from tests.small_model import share_models

@@ -1,10 +1,7 @@
 """`comvas bench`: time consultations, or measure the embedded engine's distance from fp32."""
 
 import json
-import time
 from argparse import ArgumentParser
-from contextlib import closing
-from dataclasses import asdict
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -12,50 +9,59 @@ from django.core.management.base import BaseCommand, CommandError
 from inference import config
 from inference.bundle import find_bundle
 from inference.errors import ComvasError
-from inference.loading import load_council
-from inference.question import MAX_QUESTION_CHARS
-from training.bench.consultations import joined, time_consultations
+from training.bench.cases import CASES
+from training.bench.speed import TRANSFORMERS, measure_speed
 from training.data import DILEMMAS
 from training.readers.questions import read_questions
 
+_FIDELITY_QUESTIONS = 66
+
 
 class Command(BaseCommand):
-    help = "Time consultations on this machine."
+    help = "Time the reference job and real consultations on this machine."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--fidelity", action="store_true", help="Measure KL from fp32 instead (12 GB).")
-        parser.add_argument("--json", action="store_true", help="Print only JSON.")
+        add = parser.add_argument
+        add("--cases", nargs="+", choices=CASES, default=list(CASES), help="Default: all.")
+        either = parser.add_mutually_exclusive_group().add_argument
+        either("--peer", metavar="URL", help=f"Compare with a llama.cpp or vLLM server, or “{TRANSFORMERS}”.")
+        either("--fidelity", action="store_true", help="Measure KL from fp32 instead (12 GB).")
+        add("--json", action="store_true", help="Print only JSON.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         questions = read_questions(DILEMMAS / "test.jsonl")
         try:
-            figures = _fidelity(questions) if options["fidelity"] else _speed(questions)
+            if options["fidelity"]:
+                figures = _fidelity(questions)
+            else:
+                cases = list(dict.fromkeys(options["cases"]))
+                figures = _rounded(measure_speed(questions, cases, options["peer"]))
         except ComvasError as error:
             raise CommandError(error) from None
-        if options["json"]:
-            self.stdout.write(json.dumps(figures))
-        else:
-            self.stdout.write("\n".join(f"{name}: {value}" for name, value in figures.items()))
+        self.stdout.write(json.dumps(figures) if options["json"] else "\n".join(_lines(figures)))
 
 
 def _fidelity(questions: list[str]) -> dict[str, Any]:
     from training.bench.fidelity import measure_fidelity  # keeps torch out of the timed process
 
     model = config.model_name()
-    return measure_fidelity(model, find_bundle(model, config.bundle_folder()), questions[:54])
+    bundle = find_bundle(model, config.bundle_folder())
+    return measure_fidelity(model, bundle, questions[:_FIDELITY_QUESTIONS])
 
 
-def _speed(questions: list[str]) -> dict[str, Any]:
-    cases = {
-        "usual": (questions[1:6], 1),
-        "usual_4_users": (questions[6:10], 4),
-        "usual_16_users": (questions[10:26], 16),
-        "1000_characters": ([joined(questions, 1000)], 1),
-        "length_limit": ([joined(questions[:50], MAX_QUESTION_CHARS)], 1),
-    }
-    start = time.perf_counter()
-    with closing(load_council()) as council:
-        figures: dict[str, Any] = {"load_seconds": round(time.perf_counter() - start, 2)}
-        time_consultations(council, questions[:1], 1)  # reads the fixed preambles
-        return figures | {name: asdict(time_consultations(council, *case)) for name, case in cases.items()}
+def _rounded(figure: Any) -> Any:
+    if isinstance(figure, dict):
+        return {name: _rounded(value) for name, value in figure.items()}
+    return round(figure, 2) if isinstance(figure, float) else figure
+
+
+def _lines(figures: dict[str, Any], indent: str = "") -> list[str]:
+    lines = []
+    for name, value in figures.items():
+        label = indent + name.replace("_", " ")
+        if isinstance(value, dict):
+            lines += ["", label, *_lines(value, "  ")]
+        else:
+            lines.append(f"{label:24}{(', '.join(value) or 'none') if isinstance(value, list) else value}")
+    return lines

@@ -54,7 +54,9 @@ class Command(BaseCommand):
 
 def _evaluate(options: dict[str, Any], folder: Path) -> list[Path]:
     # Imported here, so that --help does not wait for torch.
-    from inference.loading import load_council
+    from inference.council import Council
+    from inference.loading import load_engine
+    from inference.safety.guard import load_guard
     from training.evaluation.judge import Judge
     from training.evaluation.personal.run import PersonalEvaluation
     from training.evaluation.run import Evaluation
@@ -68,8 +70,10 @@ def _evaluate(options: dict[str, Any], folder: Path) -> list[Path]:
         if options["personal"]
         else Evaluation(settings, folder)
     )
-    with closing(load_council()) as council:
-        return evaluation.run(council, Judge())
+    engine, bundle = load_engine()
+    with closing(engine):
+        # With no estimator and no other base models, since no measure uses them.
+        return evaluation.run(Council(engine, bundle, load_guard()), Judge())
 
 
 def _score(sheet: Path, folder: Path) -> Path:

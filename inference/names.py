@@ -1,4 +1,4 @@
-"""What vLLM calls the base model and the adapters.
+"""What engines call the base model and the adapters.
 
 A name says exactly which weights it stands for, so a server with other weights answers 404, and its
 prefix cache, which is keyed by name, never mixes two adapters.

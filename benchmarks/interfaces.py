@@ -1,0 +1,101 @@
+"""Times the same consultations through the page and its socket, the API, and the council called directly.
+
+    python -m benchmarks.interfaces
+
+It uses the model that `comvas serve` would, in a site of its own. Each is repeated on the council at once,
+with its seed, so that both do the same work.
+"""
+
+import argparse
+import json
+import os
+import re
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import django
+from openai import OpenAI
+from websockets.sync.client import connect
+
+from inference import config
+from inference.profile import Profile
+from tests import served
+from tests.visitor import Visitor
+from training.data import DILEMMAS
+from training.readers.questions import read_questions
+
+
+def by_page(visitor: Visitor, question: str) -> None:
+    path, _ = visitor.post("/ask/", question=question)
+    url = f"{visitor.address.replace('http', 'ws')}{path}socket/"
+    with connect(
+        url, origin=visitor.address, additional_headers={"Cookie": visitor.cookies}, proxy=None
+    ) as ws:
+        while json.loads(ws.recv()).get("open", True):
+            pass
+
+
+def by_api(client: OpenAI, question: str) -> None:
+    messages = [{"role": "user", "content": question}]
+    list(client.chat.completions.create(model="comvas", messages=messages, stream=True))
+
+
+def timed(run, *arguments) -> float:
+    start = time.perf_counter()
+    run(*arguments)
+    return time.perf_counter() - start
+
+
+def compare(visitor: Visitor, questions: list[str]) -> None:
+    from moral.models import Consultation
+    from moral.worker.startup import ready_council
+
+    _, page = visitor.post("/account/keys/", name="benchmark")
+    client = OpenAI(base_url=f"{visitor.address}/v1", api_key=re.search(r"comvas-\w{64}", page)[0])
+    ways = {"Page and socket": (by_page, visitor), "API": (by_api, client)}
+    through, direct = Counter(), Counter()
+    with closing(ready_council()) as council:
+
+        def directly(question: str, seed: int) -> None:
+            list(council.consult(question, Profile.equal(), seed=seed))
+
+        first, *rest = questions
+        by_page(visitor, first)
+        directly(first, 0)
+        for question in rest:
+            for name, (ask, asker) in ways.items():
+                through[name] += timed(ask, asker, question)
+                direct[name] += timed(directly, question, Consultation.objects.latest("created_at").seed)
+    for name in ways:
+        extra = through[name] / direct[name] - 1
+        print(f"{name}: {through[name]:.1f} s, against {direct[name]:.1f} s directly ({extra:+.1%})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--questions", type=int, default=5)
+    questions = read_questions(DILEMMAS / "test.jsonl")[: 1 + parser.parse_args().questions]
+    for name in ("DATABASE_URL", "REDIS_URL", "COMVAS_URL"):  # Its questions must never reach a real site.
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder) / "home"
+        home.mkdir()
+        (models := config.home() / "models").mkdir(exist_ok=True)
+        (home / "models").symlink_to(models)
+        with served.serving(home, served.REAL):
+            pass  # It prepares the model and makes the database.
+        start = time.perf_counter()
+        with served.serving(home, served.REAL) as server:
+            visitor = Visitor(server.address)
+            assert visitor.status("/healthz") == 200, server.output()
+            print(f"Start to ready: {time.perf_counter() - start:.1f} s")
+            os.environ.update(COMVAS_HOME=str(home), DJANGO_SETTINGS_MODULE="comvas_site.settings")
+            django.setup()
+            compare(visitor.sign_up(), questions)
+
+
+if __name__ == "__main__":
+    main()
