@@ -60,7 +60,7 @@ class SiteMetrics(Collector):
         lost = self._tally(LOST_ATTEMPTS, "").count
         yield CounterMetricFamily(LOST_ATTEMPTS, "Attempts whose lease ran out.", value=lost)
 
-        now_open = {state: Consultation.objects.filter(state=state).count() for state in Consultation.OPEN}
+        now_open = {str(one): Consultation.objects.filter(state=one).count() for one in Consultation.OPEN}
         yield _gauge("comvas_consultations", "Consultations open now.", "state", now_open)
         ready, alive = WorkerStatus.alive().filter(problem="").count(), WorkerStatus.alive().count()
         workers = {"ready": ready, "no_model": max(0, alive - ready)}

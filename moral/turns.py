@@ -1,7 +1,7 @@
 """The order of the queue: users take turns, so one user's burst costs each other user one place."""
 
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db.models import Max
@@ -25,7 +25,8 @@ def in_turn() -> list[UUID]:
     )
     last_turn = dict(begun.order_by().values_list("user").annotate(Max("started_at")))
     rounds: Counter[int] = Counter()
-    joined, places = {}, {}
+    joined: dict[int, datetime] = {}
+    places = {}
     for pk, user, queued_at in waiting:
         # A user joins the line on asking, and goes to the back of it after each turn.
         joined.setdefault(user, max(queued_at, last_turn.get(user, queued_at)))

@@ -88,11 +88,11 @@ class ConsultationAdmin(ReadOnlyAdmin):
             record_access(request, AccessRecord.Action.LISTED, changelist.result_list)
         return response
 
-    def response_action(self, request: HttpRequest, queryset: Any) -> Any:
+    def response_action(self, request: HttpRequest, queryset: Any, *args: Any, **kwargs: Any) -> Any:
         if request.POST.get("select_across") == "1" and queryset[paging.COUNT_LIMIT :].exists():
             refusal = f"An action takes {paging.COUNT_LIMIT} consultations at most. The CSV has no limit."
             return self.message_user(request, refusal, messages.ERROR)
-        return super().response_action(request, queryset)
+        return super().response_action(request, queryset, *args, **kwargs)
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
         record_access(request, AccessRecord.Action.OPENED, [context["original"]])

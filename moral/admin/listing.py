@@ -56,6 +56,8 @@ class KindFilter(admin.SimpleListFilter):
 class ColumnFilter(admin.SimpleListFilter):
     """Offers values that are known beforehand. Django's own filter would scan the table for them."""
 
+    parameter_name: str
+
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
         return queryset if self.value() is None else queryset.filter(**{self.parameter_name: self.value()})
 

@@ -1,7 +1,7 @@
 """What every address of the API has in common: the key, the method, and errors in OpenAI's shape."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any
 
@@ -16,7 +16,7 @@ from moral.api.following import in_pool
 from moral.models import ApiKey
 
 logger = logging.getLogger(__name__)
-View = Callable[..., Awaitable[HttpResponseBase]]
+View = Callable[..., Coroutine[Any, Any, HttpResponseBase]]
 
 _PREFLIGHT = {"Access-Control-Allow-Headers": "Authorization, *", "Access-Control-Max-Age": "7200"}
 

@@ -39,7 +39,7 @@ class ConsultationQuerySet(models.QuerySet["Consultation"]):
         """Those with every word in the question or the primary answer, in any letter case."""
         return self.filter(*(models.Q(search_text__contains=word) for word in search_words(words)))
 
-    def with_primary(self) -> "ConsultationQuerySet":
+    def with_primary(self) -> models.QuerySet[Any]:
         primary = Answer.objects.filter(consultation=models.OuterRef("pk"), voice=AGGREGATE)
         return self.annotate(primary=models.Subquery(primary.values("text")))
 

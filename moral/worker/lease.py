@@ -107,9 +107,9 @@ class Lease:
         """Save the voices' texts so far and renew the lease. Returns the new revision."""
         mine, expiry = self.consultation, timezone.now() + DURATION
         if connection.vendor == "postgresql":
-            values = {"id": mine.pk, "attempt": mine.attempt, "expiry": expiry, "texts": json.dumps(texts)}
+            values: dict[str, Any] = {"id": mine.pk, "attempt": mine.attempt, "expiry": expiry}
             with connection.cursor() as cursor:
-                cursor.execute(_STORE, values)
+                cursor.execute(_STORE, values | {"texts": json.dumps(texts)})
                 current = cursor.fetchone()
         else:
             with transaction.atomic():

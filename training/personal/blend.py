@@ -26,7 +26,7 @@ def write_blend(agents: Mapping[str, Path], profile: Profile, model: str, folder
     places = parts[0][1].keys()
     if any(pairs.keys() != places for _, pairs in parts):
         raise ModelUnavailable("The agents adapt different layers, so they cannot be blended.")
-    tensors = {}
+    tensors: dict[str, np.ndarray] = {}
     for place in places:
         down = np.hstack([share * pairs[place][0] for share, pairs in parts])
         up = np.vstack([pairs[place][1] / _SCALE for _, pairs in parts])
