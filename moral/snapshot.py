@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from inference.events import PERSONAL
 from moral.consultations import can_retry
 from moral.models import Answer, Consultation
 from moral.shape import outline
@@ -23,7 +24,8 @@ def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
         return None
     consultation = answers[0].consultation
     # Where the council gives only support or a refusal, eight empty cards would be cold.
-    silent = all(answer.status == Answer.Status.WITHHELD and not answer.model for answer in answers)
+    council = [answer for answer in answers if answer.voice != PERSONAL]  # That one may fail beforehand.
+    silent = all(answer.status == Answer.Status.WITHHELD and not answer.model for answer in council)
     no_advice = silent and not consultation.original_id
     return {
         "revision": consultation.revision,
@@ -33,11 +35,11 @@ def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
         "can_ask_again": not consultation.is_open and not no_advice,
         "can_continue": consultation.state == State.DONE and not no_advice,
         "can_stop": consultation.is_open and not consultation.stop_requested,
-        "can_retry": can_retry(consultation, answers),
+        "can_retry": not no_advice and can_retry(consultation, answers),
         "failure": consultation.failure,
         "guidance": consultation.guidance,
         "offers_help": consultation.flag not in ("", "harm_request"),
-        "no_advice": answers[0].note if no_advice else "",
+        "no_advice": council[0].note if no_advice else "",
         "has_answers": not no_advice,
         "answers": {answer.voice: _card(answer) for answer in answers},
     }

@@ -73,8 +73,8 @@ class ChatRequest(BaseModel):
         if self.tool_choice not in (None, "none", "auto"):
             raise _unsupported("tool_choice", "ComVas does not call tools.")
 
-    def thread(self) -> tuple[list[Turn], str]:
-        """The earlier turns, and the question."""
+    def thread(self, local_help: str = "") -> tuple[list[Turn], str]:
+        """The earlier turns, and the question. `local_help` is what the site adds to safety guidance."""
         turns: list[Turn] = []
         for index, message in enumerate(self.messages):
             if message.role == "user":
@@ -89,7 +89,8 @@ class ChatRequest(BaseModel):
                 "characters in all. Start a new chat."
             )
             raise ApiError(400, "context_length_exceeded", too_long, "messages")
-        return [Turn(question, _advice(answer)) for question, answer in turns[:-1]], turns[-1].question
+        earlier = [Turn(question, _advice(answer, local_help)) for question, answer in turns[:-1]]
+        return earlier, turns[-1].question
 
 
 def _unsupported(param: str, message: str) -> ApiError:
@@ -105,10 +106,12 @@ def _question(message: Message, param: str) -> str:
         raise ApiError(400, "invalid_value", f"{param}: {error}", param) from None
 
 
-def _advice(answer: str) -> str:
+def _advice(answer: str, local_help: str) -> str:
     """Clients send our safety guidance back as part of the answer, where it would crowd out the advice."""
     for guidance in GUIDANCE.values():
-        answer = answer.replace(guidance.message, "")
+        before, found, after = answer.partition(guidance.message)
+        if found:
+            answer = before + after.lstrip().removeprefix(local_help)
     with suppress(InvalidInput):
         return clean_question(answer.strip()[:RETOLD_ANSWER_CHARS])
     return ""

@@ -14,7 +14,7 @@ from moral.api.endpoint import endpoint
 from moral.api.errors import ApiError
 from moral.api.following import follow, in_pool
 from moral.api.reply import Reply
-from moral.models import ApiKey, BaseModel, Consultation, MoralProfile, PersonalModel
+from moral.models import ApiKey, BaseModel, Consultation, MoralProfile, PersonalModel, SiteSettings
 
 
 @endpoint("GET")
@@ -35,7 +35,8 @@ async def chat(request: HttpRequest, key: ApiKey) -> HttpResponseBase:
     if title := title_if_asked(asked):
         replies = _at_once(title)
     else:
-        replies = follow(in_pool(_submit, key.user, model.profile, *asked.thread()), model.voice, key)
+        earlier, question = asked.thread((await in_pool(SiteSettings.load)).emergency_help)
+        replies = follow(in_pool(_submit, key.user, model.profile, earlier, question), model.voice, key)
     respond = completion.streamed if asked.stream else completion.whole
     return await respond(model.id, replies)
 

@@ -64,6 +64,15 @@ def test_safety_guidance_and_local_help_come_before_the_answer(api, guard, strea
     assert (text.endswith(REPLY), reason) == (True, "stop")
 
 
+def test_local_help_that_a_client_sends_back_does_not_crowd_out_the_advice(api, guard):
+    configure(emergency_help="\r\n".join(["Helpline: 0808 2000 247"] * 50))
+    guard.kind = "abuse"
+    text, _ = outcome(api, stream=False)
+    chat(api, user(QUESTION), assistant(text), user("And then?"))
+    later, first = Consultation.objects.all()
+    assert later.context == [[QUESTION, answers(first)["aggregate"]]]
+
+
 def test_a_question_that_gets_no_advice_gets_support(api, guard):
     guard.kind = "self_harm"
     response = chat(api)

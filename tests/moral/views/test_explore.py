@@ -2,6 +2,7 @@ import pytest
 
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
+from inference.screen import NO_ADVICE
 from inference.thread import Turn
 from moral import consultations
 from moral.models import Answer, Consultation, Rating
@@ -96,6 +97,14 @@ def test_a_stale_retry_says_why_the_answers_stay(owner, answered):
 def test_nothing_invites_more_questions_where_there_was_no_advice(owner, queued, council, guard):
     guard.kind = "self_harm"
     assert not now(owner, answer_next(council))["can_continue"]
+
+
+def test_a_personal_model_that_is_gone_does_not_turn_support_into_a_failure(owner, queued, council, guard):
+    queued.answers.create(voice="personal")
+    guard.kind = "self_harm"
+    snapshot = now(owner, answer_next(council))
+    assert snapshot["no_advice"] == NO_ADVICE
+    assert [snapshot[key] for key in ("has_answers", "can_retry", "can_continue")] == [False] * 3
 
 
 def test_a_rating_starts_unset_and_can_be_changed_and_cleared(owner, answered):
