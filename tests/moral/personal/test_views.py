@@ -91,6 +91,13 @@ def test_deleting_asks_first_and_keeps_the_profile(profile, tmp_path):
     assert "Train a model" in post(profile, "delete").text
 
 
+def test_deleting_a_profile_warns_that_its_model_goes_too(profile, tmp_path):
+    address, warning = f"/profiles/{profile.pk}/delete/", "Its personal model will be deleted"
+    assert warning not in profile.user.client.get(address).text
+    trained(profile, tmp_path)
+    assert warning in profile.user.client.get(address).text
+
+
 @pytest.mark.parametrize("stranger", ["outsider", "superuser"])
 def test_nobody_else_can_see_or_change_it(profile, stranger, request):
     orders.order(profile)
