@@ -1,17 +1,10 @@
-const LEVELS = ["Not at all", "Barely", "A little", "Somewhat", "A lot", "Above all"];
+import { showLevel } from "./sliders.js";
 
 const form = document.querySelector("#profile");
 const name = form.elements.name;
 const chart = form.querySelector(".chart");
 const sliders = [...form.querySelectorAll("[type=range]")];
 const presets = [...form.querySelectorAll("[data-preset]")];
-
-function showSlider(slider) {
-  const level = `${slider.value} · ${LEVELS[slider.value]}`;
-  slider.parentElement.querySelector(".level").textContent = level;
-  slider.ariaValueText = level.replace(" ·", ",");
-  slider.style.setProperty("--share", `${(100 * slider.value) / slider.max}%`);
-}
 
 function moveDot(slider) {
   const axis = chart.querySelector(`[data-axis=${slider.name}]`);
@@ -24,7 +17,7 @@ function moveDot(slider) {
 }
 
 function show() {
-  sliders.forEach(showSlider);
+  sliders.forEach(showLevel);
   chart.querySelector(".shape").setAttribute("points", sliders.map(moveDot).join(" "));
   for (const preset of presets) {
     preset.ariaPressed = String(sliders.every((slider) => slider.value === preset.dataset[slider.name]));

@@ -1,6 +1,5 @@
 """Where a personal model's files lie, and which agents it starts from. Imports no torch."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,13 +29,9 @@ def profile_label(profile: Profile) -> str:
 
 def five_agents(model: str, chosen: Path | None) -> Bundle:
     bundle = find_bundle(model, chosen)
-    if not bundle or not set(FOUNDATION_KEYS) <= set(agents_of(bundle)):
+    if not bundle or not set(FOUNDATION_KEYS) <= set(bundle.adapters):
         raise ModelUnavailable(
             f"A personal model starts from all five trained agents, and “{model}” does not have them. "
             "Train them with `comvas train agents`, and set COMVAS_BUNDLE to the result."
         )
     return bundle
-
-
-def agents_of(bundle: Bundle) -> Mapping[str, Path]:
-    return bundle.adapters

@@ -16,7 +16,7 @@ from training.agents.reinforced import Course, Watcher, reinforce
 from training.agents.settings import Reinforcement
 from training.base_model import BaseModel
 from training.personal.blend import write_blend
-from training.personal.folder import PersonalFolder, agents_of, profile_label
+from training.personal.folder import PersonalFolder, profile_label
 from training.presets import Preset
 from training.run import Run
 
@@ -36,7 +36,7 @@ def train_personal(
 ) -> PersonalFolder:
     folder = PersonalFolder(run.folder / "personal" / profile_label(profile))
     if PartialState().is_main_process:
-        write_blend(agents_of(bundle), profile, bundle.model, folder.blend)
+        write_blend(bundle.adapters, profile, bundle.model, folder.blend)
     PartialState().wait_for_everyone()
     identity = {
         "model": bundle.model,
