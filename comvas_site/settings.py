@@ -1,6 +1,7 @@
 """Settings, from the environment. docs/configuration.md describes each variable."""
 
 import os
+import ssl
 import warnings
 from pathlib import Path
 from typing import Any
@@ -138,9 +139,11 @@ _redis = environment.url("REDIS_URL", ("redis", "rediss"), "redis://localhost:63
 REDIS_URL = _redis.geturl() if _redis else ""
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_CONNECTION_MAX_RETRIES = (
-        None  # A worker waits for the broker for ever; a request never does.
-    )
+    if REDIS_URL.startswith("rediss:"):
+        # Left to itself, Celery would send the password to a server with any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+    # A worker waits for the broker for ever; a request never does.
+    CELERY_BROKER_CONNECTION_MAX_RETRIES = None
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
     # Together these make a worker take a message only when it has a free thread.
     CELERY_TASK_ACKS_LATE = True

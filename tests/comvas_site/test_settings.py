@@ -1,3 +1,5 @@
+import pytest
+
 from tests import served
 
 PRODUCTION = {
@@ -12,6 +14,11 @@ from celery import current_app
 from django.conf import settings
 print(settings.DEBUG, settings.DATABASES["default"]["ENGINE"], settings.CHANNEL_LAYERS["default"]["BACKEND"])
 print(current_app.conf.broker_url, {"onnxruntime", "torch", "transformers"} & set(sys.modules))
+"""
+DESCRIBE_TLS = """
+from celery import current_app
+tls = current_app.connection_for_write().ssl
+print(tls["ssl_cert_reqs"].name if tls else False)
 """
 
 
@@ -29,6 +36,13 @@ def test_addresses_switch_each_part_and_the_web_process_loads_no_model_library(t
         PRODUCTION["REDIS_URL"],
         "set()",
     ], result.stderr
+
+
+@pytest.mark.parametrize(("scheme", "tls"), [("redis", "False"), ("rediss", "CERT_REQUIRED")])
+def test_over_tls_the_broker_must_show_a_valid_certificate(tmp_path, scheme, tls):
+    address = f"{scheme}://127.0.0.1:1/0"
+    result = served.run(tmp_path, "shell", "--no-imports", "-c", DESCRIBE_TLS, REDIS_URL=address)
+    assert (result.stdout.strip(), result.stderr) == (tls, "")
 
 
 def test_a_bad_setting_gives_one_clear_line(tmp_path):
