@@ -2,6 +2,7 @@ import socket
 import threading
 import traceback
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -11,6 +12,7 @@ from inference.errors import ComvasError, InvalidInput, ModelUnavailable
 from inference.events import VOICES, Finished
 from inference.profile import Profile
 from inference.server.address import Address
+from inference.server.connection import Connection, Refused
 from tests.inference.server.steps import QUESTION, answer
 from tests.model_server import environment, serving_models
 from tests.scripted import ScriptedGuard
@@ -93,6 +95,21 @@ def test_nothing_meant_for_another_service_is_used_or_sent(server, connect, dead
     assert answer(engine)[0] == "stop"
     sent = {name for _, headers, _ in server.requests for name in headers}
     assert sent == {"host", "accept", "content-type", "content-length"}
+
+
+def test_a_redirect_is_not_followed(vllm):
+    class Redirect(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(307)
+            self.send_header("Location", vllm.url + self.path)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Redirect) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        address = Address.parse(f"http://127.0.0.1:{server.server_port}", "X")
+        with closing(Connection(address, 20)) as connection, pytest.raises(Refused) as refusal:
+            connection.run(connection.models())
+    assert (refusal.value.status, vllm.requests) == (307, [])
 
 
 def test_each_key_goes_only_to_its_own_server(load, vllm, chat):
