@@ -1,4 +1,4 @@
-"""The whole path through a real vLLM, whose program TEST_VLLM names.
+"""The council and its engine on a real vLLM, whose program TEST_VLLM names.
 
 It uses the small model with random adapters, or else the bundle in TEST_VLLM_BUNDLE and its model.
 """
