@@ -14,6 +14,7 @@ from inference.events import BASE, PERSONAL, VALUE_PROMPTED, VOICES, Event, Fini
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
 from inference.question import clean_question
+from inference.safety.flagging import choose_flag
 from inference.safety.guard import Guard
 from inference.safety.guidance import GUIDANCE
 from inference.screen import NO_ADVICE, Screen
@@ -68,11 +69,7 @@ class Council:
         if base_model and base_model not in self.models:
             raise InvalidInput(f"The model “{base_model}” is not loaded. Choose {' or '.join(self.models)}.")
         wanted = [voice for voice in VOICES if voice in voices and voice not in known]
-        found = self.guard.classify(*(turn.question for turn in earlier), question)
-        # An earlier flag stays, but never in place of one that forbids advice.
-        if not flag or (found and not GUIDANCE[found].allows_advice):
-            flag = found
-        if flag:
+        if flag := choose_flag(self.guard, question, earlier, flag):
             yield Flagged(flag, GUIDANCE[flag].message)
             if not GUIDANCE[flag].allows_advice:
                 silenced = [*wanted, PERSONAL] if personal else wanted
