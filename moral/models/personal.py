@@ -18,7 +18,7 @@ from inference import config
 from inference.adapters import ADAPTER_FILES
 from inference.errors import ModelUnavailable
 from moral.models.profile import MoralProfile
-from moral.models.site import SiteSettings
+from moral.models.site import SiteSettings, WorkerStatus
 
 
 def new_archive_name() -> str:
@@ -77,7 +77,12 @@ class PersonalModel(models.Model):
         if not profile.pk or not SiteSettings.load().personal_models:
             return None
         ready = cls.objects.filter(profile=profile, state=cls.State.READY).first()
-        return ready if ready and ready.weights == profile.weights else None
+        return ready if ready and ready.weights == profile.weights and ready.fits_the_site() else None
+
+    def fits_the_site(self) -> bool:
+        """Whether its base model is the one that the workers run. Each names the agents' model first."""
+        served = {model for worker in WorkerStatus.alive() for model in worker.base_models[:1]}
+        return not served or self.model in served
 
     @property
     def key(self) -> str:

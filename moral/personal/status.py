@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from moral.models import MoralProfile, PersonalModel, WorkerStatus
+from moral.models import MoralProfile, PersonalModel
 
 State = PersonalModel.State
 
@@ -45,6 +45,4 @@ def status_of(profile: MoralProfile) -> Status:
         return Status(Phase.FAILED, personal)
     if personal.weights != profile.weights:
         return Status(Phase.OTHER_WEIGHTS, personal)
-    # A worker names the agents' model first.
-    served = {model for worker in WorkerStatus.alive() for model in worker.base_models[:1]}
-    return Status(Phase.OTHER_BASE if served and personal.model not in served else Phase.READY, personal)
+    return Status(Phase.READY if personal.fits_the_site() else Phase.OTHER_BASE, personal)

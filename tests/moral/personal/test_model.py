@@ -12,6 +12,7 @@ from moral import consultations
 from moral.models import PersonalModel
 from moral.models.personal import workspaces
 from moral.personal import orders
+from moral.worker.housekeeping import report
 from tests.personal import claim, stored_files, trained, write_adapter
 from tests.web import QUESTION, answer_next, answers, configure
 
@@ -32,6 +33,11 @@ def test_it_serves_only_when_ready_switched_on_and_for_the_same_weights(profile,
     profile.weights["care"] = 5.0
     assert PersonalModel.ready_for(profile)
     configure(personal_models=False)
+    assert PersonalModel.ready_for(profile) is None
+
+
+def test_it_does_not_serve_once_the_site_runs_another_base_model(personal, profile):
+    report("worker", ["another", personal.model], "")
     assert PersonalModel.ready_for(profile) is None
 
 

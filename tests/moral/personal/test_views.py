@@ -24,6 +24,14 @@ def test_with_the_switch_off_nothing_is_offered_or_queued(profile):
     assert not PersonalModel.objects.exists()
 
 
+def test_with_the_switch_off_a_model_can_still_be_deleted(profile, tmp_path):
+    trained(profile, tmp_path)
+    configure(personal_models=False)
+    assert "Delete the model" in shown(profile)
+    post(profile, "delete")
+    assert not PersonalModel.objects.exists()
+
+
 def test_an_order_is_sent_once_by_name_to_its_own_queue(
     profile, monkeypatch, django_capture_on_commit_callbacks
 ):
