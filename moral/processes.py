@@ -29,11 +29,13 @@ def reserve(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, processes: int = 1) -> None:
     """Until Ctrl-C or SIGTERM."""
+    # Each further process starts afresh, and would lose the level that `join_site` set.
+    levels = {"moral": {"level": logging.getLogger("moral").level}}
     config = uvicorn.Config(
         ":".join(settings.ASGI_APPLICATION.rsplit(".", 1)),
         access_log=False,
         lifespan="off",
-        log_config=None,
+        log_config={"version": 1, "incremental": True, "loggers": levels},
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=3,
