@@ -99,7 +99,8 @@ def test_every_table_moves_to_postgresql_and_comes_back_from_a_backup(servers, u
     servers.postgres.start()
     moved, restored = (servers.postgres.new_database(name) for name in ("moved", "restored"))
     imported = served.run(new, "import_sqlite", str(old), DATABASE_URL=moved)
-    assert "24  moral_answer" in imported.stdout, imported.stderr
+    counts = {table: int(count) for count, table in map(str.split, imported.stdout.splitlines())}
+    assert counts == {table: len(kept) for table, kept in rows.items()}, imported.stderr
     assert (new / "storage/personal/model.zip").read_text() == "weights"
     assert "already has accounts" in served.run(new, "import_sqlite", str(old), DATABASE_URL=moved).stderr
 
