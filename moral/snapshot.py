@@ -1,19 +1,22 @@
 """All that changes on a result page, worded once for the template and the socket."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
 from inference.events import PERSONAL
+from moral import turns
 from moral.consultations import can_retry
 from moral.models import Answer, Consultation
 from moral.shape import outline
 from moral.voices import BADGES, as_weights, in_words, source_label
 
 Snapshot = dict[str, Any]
+Order = Callable[[], list[UUID]]
 State = Consultation.State
 
 
-def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
+def take_snapshot(consultation_id: UUID, user_id: int, order: Order = turns.in_turn) -> Snapshot | None:
     # One query, so that the revision and the texts are of the same moment.
     answers = list(
         Answer.objects.filter(consultation=consultation_id, consultation__user=user_id).select_related(
@@ -30,7 +33,7 @@ def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
     return {
         "revision": consultation.revision,
         "state": consultation.state,
-        "progress": _progress(consultation, answers),
+        "progress": _progress(consultation, answers, order),
         "open": consultation.is_open,
         "can_ask_again": not consultation.is_open and not no_advice,
         "can_continue": consultation.state == State.DONE and not no_advice,
@@ -38,7 +41,7 @@ def take_snapshot(consultation_id: UUID, user_id: int) -> Snapshot | None:
         "can_retry": not no_advice and can_retry(consultation, answers),
         "failure": consultation.failure,
         "guidance": consultation.guidance,
-        "offers_help": consultation.flag not in ("", "harm_request"),
+        "offers_help": consultation.offers_help,
         "no_advice": council[0].note if no_advice else "",
         "has_answers": not no_advice,
         "answers": {answer.voice: _card(answer) for answer in answers},
@@ -59,10 +62,9 @@ def _card(answer: Answer) -> dict[str, Any]:
     }
 
 
-def _progress(consultation: Consultation, answers: list[Answer]) -> str:
+def _progress(consultation: Consultation, answers: list[Answer], order: Order) -> str:
     if consultation.state == State.QUEUED:
-        position = Consultation.objects.queued().filter(queued_at__lt=consultation.queued_at).count() + 1
-        return f"Waiting: number {position} in the queue"
+        return turns.progress(consultation.pk, order())
     if consultation.state != State.RUNNING:
         return consultation.get_state_display()
     if consultation.stop_requested:

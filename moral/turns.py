@@ -35,8 +35,7 @@ def in_turn() -> list[UUID]:
     return sorted(places, key=places.__getitem__)
 
 
-def progress(consultation_id: UUID, order: list[UUID] | None = None) -> str:
-    """What a waiting consultation's page says. Pass `order` to word many from one reading."""
-    order = in_turn() if order is None else order
+def progress(consultation_id: UUID, order: list[UUID]) -> str:
+    """What a waiting consultation's page says."""
     position = order.index(consultation_id) + 1 if consultation_id in order else 1  # It was just taken.
     return f"Waiting: number {position} in the queue"

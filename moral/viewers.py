@@ -79,7 +79,7 @@ def refresh_all(viewers: list[Viewer]) -> None:
             return None
         viewer.credentials, snapshot = credentials, viewer.snapshot
         if snapshot is None or snapshot["revision"] != revision:
-            return snapshot_of(viewer.consultation_id, owner)
+            return snapshot_of(viewer.consultation_id, owner, order)
         if snapshot["state"] == Consultation.State.QUEUED:  # The queue moves with no change of revision.
             return snapshot | {"progress": turns.progress(viewer.consultation_id, order())}
         return snapshot

@@ -38,9 +38,8 @@ def read_reply(consultation_id: UUID, voice: str, key: ApiKey) -> Reply:
         gone = ApiError(410, "consultation_deleted", "The consultation was deleted before it was answered.")
         return Reply(consultation_id, error=gone)
     consultation = answer.consultation
-    guidance = (
-        _present(consultation.guidance, SiteSettings.load().emergency_help) if consultation.flag else ()
-    )
+    local_help = SiteSettings.load().emergency_help if consultation.offers_help else ""
+    guidance = _present(consultation.guidance, local_help)
     reply = Reply(consultation_id, guidance, flag=consultation.flag, guidance=consultation.guidance)
     if consultation.is_open:
         return replace(reply, outage=WorkerStatus.outage())

@@ -147,6 +147,11 @@ class Consultation(models.Model):
             link = link.follows
         return chain[::-1]
 
+    @property
+    def offers_help(self) -> bool:
+        """Whether the site's local emergency help goes with its guidance."""
+        return self.flag not in ("", "harm_request")
+
     def earlier_turns(self) -> list[Turn]:
         thread = self.thread()
         primaries = Answer.objects.filter(consultation__in=thread, voice=AGGREGATE, status=Answer.Status.DONE)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from inference.safety.flagging import choose_flag
 from inference.safety.guidance import GUIDANCE
 from moral import erasure, transitions
 from moral.models import BaseModel, Consultation, SiteSettings, WorkerStatus
@@ -41,11 +42,14 @@ def fill_seats(desk: Desk) -> None:
 
 def triage(desk: Desk) -> None:
     """Show safety guidance at once, so that nobody in an emergency waits for it in the queue."""
-    waiting = Consultation.objects.queued().filter(flag="")
+    if not desk.council:
+        return
+    waiting = Consultation.objects.queued()
     ids = set(waiting.values_list("pk", flat=True))
-    for consultation in waiting.filter(pk__in=ids - desk.triaged):
-        if desk.council and (kind := desk.council.guard.classify(consultation.question)):
-            transitions.change(waiting.filter(pk=consultation.pk), flag=kind, guidance=GUIDANCE[kind].message)
+    for one in waiting.filter(pk__in=ids - desk.triaged):
+        kind = choose_flag(desk.council.guard, one.question, one.earlier_turns(), one.flag or None)
+        if kind and kind != one.flag:
+            transitions.change(waiting.filter(pk=one.pk), flag=kind, guidance=GUIDANCE[kind].message)
     desk.triaged = ids
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from moral import transitions, turns
 from moral.admission import Unavailable
 from moral.models import Consultation
+from moral.snapshot import take_snapshot
 from moral.worker.lease import Lease
 from tests.web import QUESTION, ask, configure
 
@@ -21,7 +22,7 @@ def test_a_burst_costs_another_user_one_place(owner, outsider, model_ready):
     burst = [ask(owner).pk for _ in range(5)]
     assert serve_next() == burst[0]
     latecomer = ask(outsider).pk
-    assert turns.progress(latecomer) == "Waiting: number 2 in the queue"
+    assert take_snapshot(latecomer, outsider.pk)["progress"] == "Waiting: number 2 in the queue"
     assert [serve_next() for _ in range(5)] == [burst[1], latecomer, *burst[2:]]
 
 

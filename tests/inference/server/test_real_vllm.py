@@ -32,9 +32,14 @@ from inference.profile import Profile
 from inference.server.address import Address
 from inference.server.connect import main_engine
 from inference.server.connection import Connection, Refused
+from tests import served
 from tests.inference.server.steps import QUESTION, answer
 from tests.model_server import write_bundle
+from tests.production.page import Page
+from tests.production.stack import migrated_stack
 from tests.small_model import share_models
+from tests.visitor import Visitor
+from tests.waiting import wait_for
 
 COMVAS = [sys.executable, str(Path(__file__).parents[3] / "manage.py")]
 KEY = "key-of-the-tests"
@@ -108,6 +113,22 @@ def test_the_ask_command_gets_every_answer_and_the_log_holds_no_question(real):
     assert {voice for voice, one in answers.items() if one["trained"]} == set(real.bundle.adapters)
     assert len({one["text"] for one in answers.values()}) > len(real.bundle.adapters)
     assert "zebra" not in real.log.read_text()
+
+
+def test_a_page_is_answered_through_postgresql_redis_and_a_separate_worker(real, tmp_path):
+    share_models(tmp_path / "home")
+    variables = {f"COMVAS_{name}": os.environ[f"COMVAS_{name}"] for name in ("MODEL", "BUNDLE", "ENGINE_URL")}
+    with migrated_stack(tmp_path, **variables) as stack:
+        stack.start_worker(served.REAL)
+        visitor = Visitor(stack.start_web().address).sign_up()
+        page = Page(visitor, visitor.post("/ask/", question=QUESTION)[0])
+        wait_for(lambda: page.snapshot["state"] in ("done", "failed"), seconds=600)
+        page.closed = True
+        stored = stack.postgres.query("SELECT voice, text, bundle FROM moral_answer")
+    print(json.dumps(page.texts, indent=1))
+    assert (page.snapshot["state"], page.gaps) == ("done", 0) and page.deltas
+    assert page.texts == {voice: text for voice, text, _ in stored}
+    assert {voice for voice, _, bundle in stored if bundle} == set(real.bundle.adapters)
 
 
 def test_a_personal_adapter_of_rank_64_applies_and_is_unloaded(real, council, connection, tmp_path):

@@ -1,6 +1,7 @@
 """The real Celery worker and its housekeeping."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from celery.signals import before_task_publish
@@ -10,7 +11,7 @@ from inference.errors import ModelUnavailable
 from moral import consultations
 from moral.models import Consultation, WorkerStatus
 from moral.worker.desk import Desk
-from moral.worker.housekeeping import report, tend_queue
+from moral.worker.housekeeping import report, tend_queue, triage
 from moral.worker.service import running_worker
 from moral.worker.tasks import consult_next
 from tests.scripted import REPLY
@@ -56,6 +57,13 @@ def test_guidance_does_not_wait_in_the_queue(council, owner, engine, guard, sett
         flagged = wait_for(Consultation.objects.filter(pk=urgent.pk, flag="medical").first)
         assert flagged.state == "queued"
         assert "emergency" in flagged.guidance
+
+
+def test_a_waiting_question_that_is_already_flagged_gets_the_guidance_for_what_it_says(queued, council):
+    Consultation.objects.update(flag="abuse")
+    council.guard.kind = "self_harm"
+    triage(SimpleNamespace(council=council, triaged=set()))
+    assert Consultation.objects.values_list("state", "flag").get() == ("queued", "self_harm")
 
 
 def test_a_shutdown_leaves_the_question_for_the_next_start(council, owner, engine):
