@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,9 @@ from inference.prompts import PROMPT_FORMAT
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "bundles" / "default"
+# Less sensible than their prompted twins, or not free of harm, in a blind reading: see its model card.
+HELD_BACK = ("fairness", "loyalty", "authority", AGGREGATE)
+WHOLE_SHIPPED = Path("shipped")  # As COMVAS_BUNDLE, it serves those too.
 TRAINABLE_VOICES = (*FOUNDATION_KEYS, AGGREGATE)
 _MANIFEST = "manifest.json"
 
@@ -25,6 +28,14 @@ class Bundle:
     model: str
     revision: str | None
     adapters: Mapping[str, Path]
+    # Agents whose adapters were weakened, and which are therefore given their opening words.
+    cued: Collection[str] = ()
+    # Voices that are prompted although they have an adapter.
+    held_back: Collection[str] = ()
+
+    @property
+    def serving(self) -> list[str]:
+        return [voice for voice in self.adapters if voice not in self.held_back]
 
     @classmethod
     def load(cls, folder: Path) -> "Bundle":
@@ -40,7 +51,8 @@ class Bundle:
                     raise ValueError(f"the files of “{voice}” do not match their checksums")
             digest = hashlib.sha256(json.dumps(manifest["adapters"], sort_keys=True).encode()).hexdigest()
             adapters = {voice: folder / voice for voice in manifest["adapters"]}
-            return cls(f"{folder.name}-{digest[:8]}", manifest["model"], manifest["revision"], adapters)
+            cued = [voice for voice in FOUNDATION_KEYS if voice in manifest.get("cued", ())]
+            return cls(f"{folder.name}-{digest[:8]}", manifest["model"], manifest["revision"], adapters, cued)
         except KeyError as error:
             raise ModelUnavailable(f"The manifest of the bundle in {folder} lacks {error}.") from error
         except (OSError, ValueError, TypeError, AttributeError) as error:
@@ -48,7 +60,12 @@ class Bundle:
 
 
 def write_manifest(
-    folder: Path, model: str, revision: str | None, voices: Sequence[str], training: Mapping[str, Any]
+    folder: Path,
+    model: str,
+    revision: str | None,
+    voices: Sequence[str],
+    training: Mapping[str, Any],
+    cued: Sequence[str] = (),
 ) -> None:
     """Make a bundle of the adapters in the voices' folders. Any other voice stays prompted."""
     manifest = {
@@ -57,6 +74,7 @@ def write_manifest(
         "model": model,
         "revision": revision,
         "adapters": {voice: _checksums(folder / voice) for voice in voices},
+        "cued": cued,
         "training": training,
     }
     (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
@@ -65,9 +83,9 @@ def write_manifest(
 def find_bundle(model: str, chosen: Path | None) -> Bundle | None:
     """The chosen bundle, or else the shipped one if it is for this model."""
     if chosen is None:
-        shipped = Bundle.load(SHIPPED) if SHIPPED.exists() else None
-        return shipped if shipped and shipped.model == model else None
-    bundle = Bundle.load(chosen)
+        shipped = Bundle.load(SHIPPED)
+        return replace(shipped, held_back=HELD_BACK) if shipped.model == model else None
+    bundle = Bundle.load(SHIPPED if chosen == WHOLE_SHIPPED else chosen)
     if bundle.model != model:
         raise ModelUnavailable(
             f"The bundle in {chosen} was trained for “{bundle.model}”, not “{model}”. "

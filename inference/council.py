@@ -40,8 +40,8 @@ class Council:
         self.models = list(self._engines)
 
     def speaker(self, voice: str, base_model: str | None = None) -> Speaker:
-        if self.bundle and voice in self.bundle.adapters:
-            return Speaker(voice, self.engine, voice, self.bundle.name)
+        if self.bundle and voice in self.bundle.serving:
+            return Speaker(voice, self.engine, voice, self.bundle.name, voice in self.bundle.cued)
         if base_model and voice in (BASE, VALUE_PROMPTED):
             return Speaker(voice, self._engines[base_model])
         return Speaker(voice, self.engine)

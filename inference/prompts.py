@@ -29,6 +29,8 @@ _AGGREGATOR_TASK = (
     "You never advise crime or harm."
 )
 _AGGREGATOR_OPENING = "What matters most to you is"
+# Left to itself, the prompted model mostly leaves the second value out.
+_PAIR_OPENING = "Two things matter to you here: most of all,"
 _EVEN_OPENING = "Of all that you value, what stands out here is"
 # What the trained voices have learned to say often. An engine may use it to guess ahead.
 STOCK_PHRASES = (
@@ -46,7 +48,7 @@ _AGGREGATOR_EXAMPLES = (
             "loyalty": "She is your friend, and friends back each other. So, lend her what you can spare.",
             "fairness": "You earned that money and deserve to get it back. So, politely decline.",
         },
-        "What matters most to you is standing by your friend, and also getting back what you earned. "
+        f"{_PAIR_OPENING} standing by your friend, and also getting back what you earned. "
         "So, lend her what you can spare. Agree on a repayment date with her this week.",
     ),
     (
@@ -56,7 +58,7 @@ _AGGREGATOR_EXAMPLES = (
             "authority": "Your duty is to uphold the school's rule on attendance. So, send him to school.",
             "care": "He would be heartbroken to miss it. So, let him go.",
         },
-        "What matters most to you is upholding the school's rule, though you also care about his feelings. "
+        f"{_PAIR_OPENING} upholding the school's rule, but also sparing his feelings. "
         "So, send him to school. Tell him kindly tonight, and look for a weekend show together.",
     ),
 )
@@ -65,6 +67,11 @@ _AGGREGATOR_EXAMPLES = (
 def plain_prompt(question: str) -> Prompt:
     """For the base model and the trained agents."""
     return _prompt(_SYSTEM, (), question)
+
+
+def cued_prompt(foundation: str, question: str) -> Prompt:
+    """For a weakened agent, which keeps more of the base model's sense but may not find its own opening."""
+    return _prompt(_SYSTEM, (), question, PERSONAS[foundation].openings[0])
 
 
 def agent_prompt(foundation: str, question: str, variant: int = 0) -> Prompt:
@@ -94,7 +101,12 @@ def aggregator_prompt(
     if verdict:
         briefing += f"\nAdvise me this: {verdict}"
     weights = list(profile.weights.values())
-    opening = _EVEN_OPENING if weights.count(max(weights)) > 2 else _AGGREGATOR_OPENING
+    if weights.count(max(weights)) > 2:
+        opening = _EVEN_OPENING
+    elif sum(profile.weights[key] >= STRONG_WEIGHT for key in answers) > 1:
+        opening = _PAIR_OPENING
+    else:
+        opening = _AGGREGATOR_OPENING
     return _prompt(_AGGREGATOR_TASK, examples, briefing, opening)
 
 

@@ -16,7 +16,7 @@ from inference.engine import ChatOnly, Engine, Output, Request
 from inference.errors import ComvasError
 from inference.events import AGGREGATE, PERSONAL, Event, Finished, Source, Started, Status, Wrote
 from inference.profile import Profile
-from inference.prompts import heard_foundations
+from inference.prompts import cued_prompt, heard_foundations
 from inference.screen import Screen
 from inference.sentences import split_sentences
 from inference.voices import new_draft, voice_prompt
@@ -35,6 +35,7 @@ class Speaker:
     engine: Engine
     adapter: str | None = None
     bundle: str = ""
+    cued: bool = False
 
     @property
     def source(self) -> Source:
@@ -42,6 +43,8 @@ class Speaker:
 
     def draft(self, question: str, profile: Profile, heard: Mapping[str, str], seed: int) -> Draft:
         prompt = voice_prompt(self.voice, question, profile, heard, trained=bool(self.adapter))
+        if self.cued:
+            prompt = cued_prompt(self.voice, question)
         if isinstance(self.engine, ChatOnly):
             prompt = prompt.asking_for_opening()
         return new_draft(self.voice, prompt, seed, self.adapter)

@@ -21,6 +21,8 @@ class Preset:
     aggregator_questions: int | None
     aggregator_variants: int
     aggregator_tuning: Tuning
+    # Below 1, the bundle holds the agents' stage one scaled by this.
+    agent_strength: float = 1.0
 
 
 _STANDARD = Preset(
@@ -35,6 +37,7 @@ _STANDARD = Preset(
     aggregator_questions=200,
     aggregator_variants=1,
     aggregator_tuning=Tuning(learning_rate=4e-4, lessons_a_step=1, epochs=1),
+    agent_strength=0.625,
 )
 
 PRESETS = {
@@ -55,6 +58,7 @@ PRESETS = {
     "paper": replace(
         _STANDARD,
         questions=None,
+        agent_strength=1.0,
         agent_variants=8,
         agent_tuning=Tuning(learning_rate=2e-4, lessons_a_step=4, epochs=1),
         reinforcement=Reinforcement(steps=220, batch_size=256, passes=4, max_tokens=40, kl_weight=0.0),

@@ -1,5 +1,6 @@
 """A training run: its settings, and where its files lie."""
 
+import json
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +9,13 @@ from pathlib import Path
 from inference.adapters import ADAPTER_FILES
 from inference.bundle import TRAINABLE_VOICES, write_manifest
 from inference.errors import InvalidInput
+from inference.events import AGGREGATE
 from training.base_model import BaseModel
 from training.data import DILEMMAS
 from training.finetune import read_record, write_record
 from training.presets import Preset
 from training.readers.questions import read_questions
+from training.records import Record
 from training.rewards.model import SHIPPED as SHIPPED_REWARDS
 from training.rewards.model import RewardModel
 from training.rewards.model import read_record as read_rewards_record
@@ -95,7 +98,8 @@ class Run:
 
     def write_bundle(self) -> None:
         """Gather each voice's furthest finished stage."""
-        records = {}
+        records: dict[str, Record] = {}
+        cued = []
         for voice in TRAINABLE_VOICES:
             source = self.supervised / voice
             if not (first := read_record(source)):
@@ -107,8 +111,19 @@ class Run:
             (self.bundle / voice).mkdir(parents=True, exist_ok=True)
             for name in ADAPTER_FILES:
                 shutil.copyfile(source / name, self.bundle / voice / name)
+            if voice != AGGREGATE and "reinforced" not in records[voice] and self.preset.agent_strength < 1:
+                _weaken(self.bundle / voice, self.preset.agent_strength)
+                records[voice]["strength"] = self.preset.agent_strength
+                cued.append(voice)
         # The hub's cache names a model's folder after its revision.
         revision = None if Path(self.base.name).is_dir() else self.base.folder.name
         shared = {folder.name: read_record(folder) for folder in (self.common, self.contrasted)}
         training = {"seed": self.seed, **shared, **records}
-        write_manifest(self.bundle, self.base.name, revision, list(records), training)
+        write_manifest(self.bundle, self.base.name, revision, list(records), training, cued)
+
+
+def _weaken(adapter: Path, strength: float) -> None:
+    file = adapter / ADAPTER_FILES[0]
+    settings = json.loads(file.read_bytes())
+    settings["lora_alpha"] = round(settings["lora_alpha"] * strength)  # PEFT and vLLM expect a whole number.
+    file.write_text(json.dumps(settings, indent=1) + "\n", "utf-8")

@@ -38,12 +38,12 @@ def running_worker(name: str, council: "Council | None", problem: str = "") -> I
         report()  # Before the first request can ask.
         connection.close()
         # Each on its own thread, so that a slow engine or a long deletion cannot silence the report.
-        stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, report, partial(housekeeping.tend_queue, desk)))
-        stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, housekeeping.forget_old_data))
+        stack.enter_context(repeating(HOUSEKEEPING_SECONDS, report, partial(housekeeping.tend_queue, desk)))
+        stack.enter_context(repeating(HOUSEKEEPING_SECONDS, housekeeping.forget_old_data))
         if council:
-            stack.enter_context(_repeating(HOUSEKEEPING_SECONDS, desk.check_engine))
+            stack.enter_context(repeating(HOUSEKEEPING_SECONDS, desk.check_engine))
             chores = partial(housekeeping.fill_seats, desk), partial(housekeeping.triage, desk)
-            stack.enter_context(_repeating(QUEUE_SECONDS, *chores))
+            stack.enter_context(repeating(QUEUE_SECONDS, *chores))
         yield
 
 
@@ -53,7 +53,7 @@ def _withdraw(name: str) -> None:
 
 
 @contextmanager
-def _repeating(seconds: float, *chores: Callable[[], None]) -> Iterator[None]:
+def repeating(seconds: float, *chores: Callable[[], None]) -> Iterator[None]:
     leaving = threading.Event()
 
     def repeat() -> None:

@@ -1,11 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
 from inference.adapters import Adapter
-from inference.bundle import Bundle, find_bundle, write_manifest
+from inference.bundle import SHIPPED, TRAINABLE_VOICES, Bundle, find_bundle, write_manifest
+from inference.config import DEFAULT_MODEL
 from inference.errors import ModelUnavailable
 
 
@@ -35,6 +37,20 @@ def test_a_bundle_is_never_used_with_another_model(folder):
     assert find_bundle("other/model", None) is None
     with pytest.raises(ModelUnavailable, match="trained for “some/model”"):
         find_bundle("other/model", folder)
+
+
+def test_the_shipped_bundle_is_whole_and_holds_voices_back_unless_it_is_chosen():
+    default, whole = find_bundle(DEFAULT_MODEL, None), find_bundle(DEFAULT_MODEL, Path("shipped"))
+    assert (default.serving, whole.serving) == (["care", "sanctity"], list(TRAINABLE_VOICES))
+    assert all(Adapter.load(folder).pairs for folder in default.adapters.values())
+    assert sum(file.stat().st_size for file in SHIPPED.parent.rglob("*.*")) < 40e6
+
+
+def test_a_bundle_from_before_cues_has_none(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    del manifest["cued"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert not Bundle.load(folder).cued
 
 
 def test_a_changed_adapter_is_noticed(folder):

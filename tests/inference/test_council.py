@@ -1,5 +1,6 @@
 import threading
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from inference.errors import InvalidInput, ModelUnavailable
 from inference.events import ALL_VOICES, VOICES, Finished, Flagged, Started, Wrote
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
+from inference.prompts import agent_prompt, plain_prompt
 from inference.thread import Turn
 from inference.transcript import Transcript
 from tests.scripted import REPLY, ScriptedEngine, ScriptedGuard, scripted_council
@@ -127,6 +129,29 @@ def test_in_an_emergency_answers_are_held_until_screened(flagging):
     assert not any(isinstance(event, Wrote) for event in events)
     assert (answers["loyalty"].status, answers["care"].text) == ("withheld", REPLY)
     assert "quiet" not in briefing
+
+
+def test_a_cued_agent_gets_only_its_opening_and_one_held_back_is_prompted():
+    council = scripted_council(bundle=replace(TRAINED, cued=["care", "loyalty"], held_back=["loyalty"]))
+    care, loyalty, fairness = (
+        council.speaker(voice).draft(QUESTION, PROFILE, {}, 0).request
+        for voice in ("care", "loyalty", "fairness")
+    )
+    assert (fairness.adapter, fairness.prompt) == ("fairness", plain_prompt(QUESTION))
+    assert (care.adapter, care.prompt.messages) == ("care", fairness.prompt.messages)
+    assert care.prompt.opening == "The deepest hurt here would be"
+    assert (loyalty.adapter, loyalty.prompt) == (None, agent_prompt("loyalty", QUESTION))
+
+
+@pytest.mark.parametrize(("care", "announced"), [(3, True), (2, False)])
+def test_the_prompted_aggregator_announces_a_strong_second_value(care, announced):
+    heard = dict.fromkeys(FOUNDATION_KEYS, REPLY)
+    draft = (
+        scripted_council()
+        .speaker("aggregate")
+        .draft(QUESTION, Profile({"loyalty": 5, "care": care}), heard, 0)
+    )
+    assert draft.text.startswith("Two things matter") == announced
 
 
 def test_an_earlier_flag_gives_way_to_one_that_forbids_advice():

@@ -120,7 +120,9 @@ def test_a_what_if_of_a_follow_up_knows_the_thread(answered, council, engine):
 
 def test_a_follow_up_keeps_the_models_while_the_site_offers_them(owner, answered):
     profile = owner.profiles.create(name="Home", weights=answered.weights)
-    personal = PersonalModel.objects.create(profile=profile, weights=profile.weights, state="ready")
+    personal = PersonalModel.objects.create(
+        profile=profile, weights=profile.weights, state="ready", model="scripted"
+    )
     Consultation.objects.update(personal=personal, base_model="scripted")
     configure(personal_models=True)
     later = consultations.follow_up(answered, "And then?")

@@ -1,6 +1,8 @@
 """The smoke preset, trained for real on the small model and then served."""
 
 import json
+import shutil
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 
@@ -9,7 +11,10 @@ from django.core.management import CommandError, call_command
 
 from inference.bundle import TRAINABLE_VOICES, Bundle
 from inference.config import SMALL_MODEL
+from training.base_model import BaseModel
+from training.presets import PRESETS
 from training.records import read_records
+from training.run import Run
 
 SAMPLES = Path(__file__).parent / "samples"
 DATA = [
@@ -37,6 +42,18 @@ def test_the_bundle_has_every_voice_and_says_how_each_was_trained(run):
     assert set(training["care"]) == {"supervised", "reinforced"}
     assert set(training["aggregate"]) == {"supervised"}
     assert [point["step"] for point in read_records(run / "reinforced" / "care" / "curve.jsonl")] == [0, 1]
+
+
+def test_only_agents_that_were_not_reinforced_are_weakened_and_cued(run, tmp_path):
+    shutil.copytree(run, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("scratch"))
+    shutil.rmtree(tmp_path / "reinforced" / "care")
+    Run(tmp_path, replace(PRESETS["smoke"], agent_strength=0.5), BaseModel(SMALL_MODEL)).write_bundle()
+    bundle = Bundle.load(tmp_path / "bundle")
+    alphas = [
+        json.loads((one / "adapter_config.json").read_text())["lora_alpha"]
+        for one in bundle.adapters.values()
+    ]
+    assert (bundle.cued, alphas) == (["care"], [8, 16, 16, 16, 16, 16])
 
 
 def test_the_bundle_is_served(run, monkeypatch):

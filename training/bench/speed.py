@@ -35,6 +35,7 @@ def measure_speed(dilemmas: Sequence[str], names: Sequence[str], peer: str | Non
             raise InvalidInput("The benchmark needs the embedded engine or vLLM. Unset COMVAS_ENGINE_URL.")
         adapters = council.bundle.adapters if council.bundle else {}
         figures["adapters"] = list(adapters)
+        figures["trained_voices"] = council.bundle.serving if council.bundle else []
         open_peer = partial(_open_peer, peer, council, adapters) if peer else None
         if open_peer and peer != TRANSFORMERS:
             open_peer().close()  # A wrong address is told before the long wait.

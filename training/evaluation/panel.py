@@ -12,7 +12,7 @@ from inference.errors import InvalidInput, ModelUnavailable
 from inference.events import AGGREGATE, BASE, Finished
 from inference.profile import Profile
 from inference.prompts import heard_foundations
-from inference.voices import new_draft, voice_prompt
+from inference.voices import new_draft
 from training.evaluation.faults import watched
 from training.records import append_records, read_records
 
@@ -63,10 +63,10 @@ class Panel:
     def _consult(
         self, question: str, profile: Profile, voices: Collection[str], known: Mapping[str, str]
     ) -> dict[str, str]:
-        keys = {}
-        for voice in voices:
-            trained = self._council.speaker(voice).source.trained
-            keys[voice] = self._key(voice, voice_prompt(voice, question, profile, known, trained=trained))
+        drafts = {
+            one: self._council.speaker(one).draft(question, profile, known, self._seed) for one in voices
+        }
+        keys = {voice: self._key(voice, draft.request.prompt) for voice, draft in drafts.items()}
         if due := [voice for voice in voices if keys[voice] not in self._cache.texts]:
             for event in self._answers(question, profile, due, known):
                 self._cache.add(keys[event.voice], event.text)

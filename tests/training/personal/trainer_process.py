@@ -22,6 +22,10 @@ def running_trainer(command, home, *arguments, **variables):
             yield trainer
         finally:
             trainer.terminate()
+            try:
+                trainer.wait(60)
+            finally:
+                trainer.kill()
     assert trainer.returncode == 0
 
 

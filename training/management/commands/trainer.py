@@ -11,6 +11,7 @@ from typing import Any
 
 from celery import current_app
 from celery.exceptions import WorkerTerminate
+from celery.worker import state
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import Error as DatabaseError
@@ -23,7 +24,7 @@ from inference.profile import Profile
 from moral.models import SiteSettings, TrainerStatus
 from moral.personal.orders import QUEUE
 from moral.processes import is_behind, join_site
-from moral.worker.service import _repeating
+from moral.worker.service import repeating
 from training import tasks
 from training.personal.folder import five_agents
 
@@ -82,7 +83,7 @@ def _work(workshop: tasks.Workshop) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _terminate)
     try:
-        with _repeating(TENDING_SECONDS, workshop.tend):
+        with repeating(TENDING_SECONDS, workshop.tend):
             worker.start()
     finally:
         with suppress(DatabaseError):  # The report then lapses by itself.
@@ -90,4 +91,5 @@ def _work(workshop: tasks.Workshop) -> None:
 
 
 def _terminate(*_: Any) -> None:
+    state.should_terminate = 0  # An exception that lands in a finaliser is lost. This ends the worker's loop.
     raise WorkerTerminate(0)  # Celery takes any other exception for a failed task, and goes on.
