@@ -103,7 +103,7 @@ def aggregator_prompt(
     weights = list(profile.weights.values())
     if weights.count(max(weights)) > 2:
         opening = _EVEN_OPENING
-    elif sum(profile.weights[key] >= STRONG_WEIGHT for key in answers) > 1:
+    elif sum(weight >= STRONG_WEIGHT and key in answers for key, weight in profile.weights.items()) > 1:
         opening = _PAIR_OPENING
     else:
         opening = _AGGREGATOR_OPENING

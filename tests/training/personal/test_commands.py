@@ -12,7 +12,7 @@ from inference.config import SMALL_MODEL
 from inference.embedded.engine import EmbeddedEngine
 from inference.profile import Profile
 from moral import consultations
-from moral.models import PersonalModel
+from moral.models import PersonalModel, WorkerStatus
 from moral.personal import orders
 from tests.personal import write_small_agents
 from tests.scripted import scripted_council
@@ -76,6 +76,7 @@ def test_a_trainer_finds_work_in_the_database_and_a_running_engine_serves_the_re
         orders.order(profile)
         with running_trainer(REAL, home, "--preset", "smoke") as trainer:
             wait_for(lambda: not PersonalModel.objects.open() or trainer.poll() is not None, seconds=900)
+        WorkerStatus.objects.update(base_models=[SMALL_MODEL])
         personal = PersonalModel.ready_for(profile)
         consultation = consultations.submit(
             profile.user, QUESTION, "", Profile(profile.weights), personal=personal
