@@ -1,6 +1,8 @@
 """Runs a run of layers over one step's tokens."""
 
 import itertools
+import math
+import mmap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +24,9 @@ class Cache:
 
     def __init__(self, architecture: Architecture, layers: int, capacity: int) -> None:
         shape = (layers, 2, 1, architecture.kv_heads, capacity, architecture.head_size)
-        self.array = np.zeros(shape, np.float32)
+        # Straight from the system: a page costs nothing until it is written, and all go back afterwards.
+        pages = mmap.mmap(-1, 4 * math.prod(shape), access=mmap.ACCESS_COPY)
+        self.array = np.frombuffer(pages, np.float32).reshape(shape)
         self.length = 0
 
     def copy_from(self, other: "Cache", length: int) -> None:

@@ -24,9 +24,9 @@ class Case:
 
 # The first dilemma is kept for warming up.
 CASES = {
-    REFERENCE_JOB: Case(range(30, 33), characters=MAX_QUESTION_CHARS),
-    "short": Case(range(1, 6)),
-    "long": Case(range(33, 36), characters=1000),
+    REFERENCE_JOB: Case(range(30, 31), characters=MAX_QUESTION_CHARS),
+    "short": Case(range(1, 4)),
+    "long": Case(range(33, 35), characters=1000),
     "length_limit": Case(range(36, 37), characters=MAX_QUESTION_CHARS),
     "4_users": Case(range(6, 10), users=4),
     "16_users": Case(range(10, 26), users=16),

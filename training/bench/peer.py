@@ -11,7 +11,7 @@ from typing import Protocol
 
 from inference.chat import ChatTokenizer
 from inference.engine import Request
-from training.bench.job import Job, Timing, as_users, median_timing
+from training.bench.job import Job, Timing, as_users, exactly, median_timing
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ def time_peer(peer: Peer, tokenizer: ChatTokenizer, jobs: Sequence[Job], users: 
 
 
 def warm_up(peer: Peer, tokenizer: ChatTokenizer, job: Job) -> None:
-    _run(peer, tokenizer, False, job)
+    """Has it load each adapter and read the system message, with short answers."""
+    primary, *heard = (exactly(request, 2) for request in (job.primary, *job.heard))
+    _run(peer, tokenizer, False, Job(heard, primary, [exactly(request, 2) for request in job.others]))
 
 
 def _run(peer: Peer, tokenizer: ChatTokenizer, primary_first: bool, job: Job) -> Timing:

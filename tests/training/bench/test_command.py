@@ -12,7 +12,6 @@ from tests.model_server import environment, serving_models, small_tokenizer, wri
 from tests.scripted import ScriptedGuard
 from tests.small_model import share_models
 from training.bench import reference
-from training.bench.cases import CASES, Case
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +21,6 @@ def bundle(tmp_path, monkeypatch):
     monkeypatch.setenv("COMVAS_BUNDLE", str(write_bundle(tmp_path / "bundle")))
     monkeypatch.setattr("inference.loading.load_guard", ScriptedGuard)
     monkeypatch.setattr("inference.loading.load_estimator", lambda: None)
-    monkeypatch.setitem(CASES, "reference_job", Case(range(30, 31), characters=4000))
     return tmp_path / "bundle"
 
 
