@@ -1,5 +1,6 @@
 """Which waiting rows may join the batch."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 from inference.embedded.row import Row
@@ -7,11 +8,13 @@ from inference.embedded.stage import LANES
 
 TOKEN_BUDGET = 6400  # about 1 GB of keys and values on the default model
 LONG_ROWS_BUDGET = 4600  # the rest is kept for usual questions
+SHARING_BUDGET = 2600  # a usual consultation joins another only within this, which keeps a crowd under 4 GB
 
 
-def admit(waiting: Iterable[Row], running: Collection[Row]) -> list[Row]:
+def admit(waiting: Collection[Row], running: Collection[Row]) -> list[Row]:
     """In order of arrival, except that usual rows pass long ones whose share is used up."""
     batch, long_rows_held = list(running), False
+    rows_waiting = Counter(row.outputs for row in waiting)
     for row in waiting:
         if row.is_long:
             long_rows = [other for other in (*batch, row) if other.is_long]
@@ -20,8 +23,16 @@ def admit(waiting: Iterable[Row], running: Collection[Row]) -> list[Row]:
                 continue
         if len(batch) == LANES or _cost([*batch, row]) > TOKEN_BUDGET:
             break
+        # A lone row is mostly a primary answer, which should not wait behind a later consultation.
+        if rows_waiting[row.outputs] > 1 and _crowds(row, batch):
+            break
         batch.append(row)
     return batch[len(running) :]
+
+
+def _crowds(row: Row, batch: list[Row]) -> bool:
+    usual = [other for other in (*batch, row) if not other.is_long]
+    return not row.is_long and row.outputs is not usual[0].outputs and _cost(usual) > SHARING_BUDGET
 
 
 def _cost(rows: Iterable[Row]) -> int:

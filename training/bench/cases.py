@@ -1,33 +1,39 @@
-"""What the benchmark asks. No question comes twice, so nothing can be reused from an earlier one."""
+"""What the benchmark asks. Nothing that a question holds can be reused from an earlier one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from inference.question import MAX_QUESTION_CHARS
+from inference.safety.guard import Guard
 
 REFERENCE_JOB = "reference_job"
 
 
 @dataclass(frozen=True)
 class Case:
-    """Each of `starts` is the place of a dilemma. With `characters`, those after it fill up the question."""
+    """`first` is a dilemma's place. With `characters`, the dilemmas after each one fill up its question."""
 
-    starts: range
+    first: int
+    count: int
     users: int = 1
     characters: int | None = None
 
-    def questions(self, dilemmas: Sequence[str]) -> list[str]:
-        if not self.characters:
-            return [dilemmas[start] for start in self.starts]
-        return [" ".join(dilemmas[start:])[: self.characters] for start in self.starts]
+    def questions(self, dilemmas: Sequence[str], guard: Guard) -> list[str]:
+        """None that is flagged, since its answers could be withheld after one sentence."""
+        texts = (
+            " ".join(dilemmas[start:])[: self.characters] if self.characters else dilemmas[start]
+            for start in range(self.first, len(dilemmas))
+        )
+        return list(islice((text for text in texts if not guard.classify(text)), self.count))
 
 
 # The first dilemma is kept for warming up.
 CASES = {
-    REFERENCE_JOB: Case(range(30, 31), characters=MAX_QUESTION_CHARS),
-    "short": Case(range(1, 4)),
-    "long": Case(range(33, 35), characters=1000),
-    "length_limit": Case(range(36, 37), characters=MAX_QUESTION_CHARS),
-    "4_users": Case(range(6, 10), users=4),
-    "16_users": Case(range(10, 26), users=16),
+    REFERENCE_JOB: Case(30, 1, characters=MAX_QUESTION_CHARS),
+    "short": Case(1, 3),
+    "4_users": Case(6, 4, users=4),
+    "16_users": Case(12, 16, users=16),
+    "long": Case(36, 2, characters=1000),
+    "length_limit": Case(44, 1, characters=MAX_QUESTION_CHARS),
 }

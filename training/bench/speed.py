@@ -39,6 +39,7 @@ def measure_speed(dilemmas: Sequence[str], names: Sequence[str], peer: str | Non
         open_peer = partial(_open_peer, peer, council, adapters) if peer else None
         if open_peer and peer != TRANSFORMERS:
             open_peer().close()  # A wrong address is told before the long wait.
+        dilemmas = [one for one in dilemmas if not council.guard.classify(one)]
         consult(council, dilemmas[0])
         jobs = {}
         for name in tqdm(names, "ComVas"):
@@ -63,7 +64,7 @@ def _run_case(
     adapters: Mapping[str, Path],
 ) -> tuple[Figures, Callable[[], list[Job]]]:
     case = CASES[name]
-    questions = case.questions(dilemmas)
+    questions = case.questions(dilemmas, council.guard)
     if name == REFERENCE_JOB:
         jobs = [reference_job(tokenizer, question, adapters) for question in questions]
         return asdict(median_timing(run_job(council.engine, job) for job in jobs)), jobs.copy
