@@ -25,8 +25,8 @@ class Cache:
     def __init__(self, architecture: Architecture, layers: int, capacity: int) -> None:
         shape = (layers, 2, 1, architecture.kv_heads, capacity, architecture.head_size)
         # Straight from the system: a page costs nothing until it is written, and all go back afterwards.
-        pages = mmap.mmap(-1, 4 * math.prod(shape), access=mmap.ACCESS_COPY)
-        self.array = np.frombuffer(pages, np.float32).reshape(shape)
+        pages = mmap.mmap(-1, max(1, 4 * math.prod(shape)), access=mmap.ACCESS_COPY)
+        self.array: np.ndarray = np.ndarray(shape, np.float32, pages)
         self.length = 0
 
     def copy_from(self, other: "Cache", length: int) -> None:
