@@ -15,6 +15,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import django
 from openai import OpenAI
@@ -23,12 +24,11 @@ from websockets.sync.client import connect
 from inference import config
 from inference.profile import Profile
 from tests import served
-from tests.visitor import Visitor
 from training.data import DILEMMAS
 from training.readers.questions import read_questions
 
 
-def by_page(visitor: Visitor, question: str) -> None:
+def by_page(visitor: Any, question: str) -> None:
     path, _ = visitor.post("/ask/", question=question)
     url = f"{visitor.address.replace('http', 'ws')}{path}socket/"
     with connect(
@@ -43,13 +43,13 @@ def by_api(client: OpenAI, question: str) -> None:
     list(client.chat.completions.create(model="comvas", messages=messages, stream=True))
 
 
-def timed(run, *arguments) -> float:
+def timed(run: Any, *arguments: Any) -> float:
     start = time.perf_counter()
     run(*arguments)
     return time.perf_counter() - start
 
 
-def compare(visitor: Visitor, questions: list[str]) -> None:
+def compare(visitor: Any, questions: list[str]) -> None:
     from moral.models import Consultation
     from moral.worker.startup import ready_council
 
@@ -87,13 +87,15 @@ def main() -> None:
         (home / "models").symlink_to(models)
         with served.serving(home, served.REAL):
             pass  # It prepares the model and makes the database.
+        os.environ.update(COMVAS_HOME=str(home), DJANGO_SETTINGS_MODULE="comvas_site.settings")
+        django.setup()
+        from tests.visitor import Visitor
+
         start = time.perf_counter()
         with served.serving(home, served.REAL) as server:
             visitor = Visitor(server.address)
             assert visitor.status("/healthz") == 200, server.output()
             print(f"Start to ready: {time.perf_counter() - start:.1f} s")
-            os.environ.update(COMVAS_HOME=str(home), DJANGO_SETTINGS_MODULE="comvas_site.settings")
-            django.setup()
             compare(visitor.sign_up(), questions)
 
 

@@ -8,7 +8,7 @@ from inference.embedded.stage import LANES
 
 TOKEN_BUDGET = 6400  # about 1 GB of keys and values on the default model
 LONG_ROWS_BUDGET = 4600  # the rest is kept for usual questions
-SHARING_BUDGET = 2600  # a usual consultation joins another only within this, which keeps a crowd under 4 GB
+SHARING_BUDGET = 2600  # a usual consultation joins another only within this, which keeps a crowd near 4 GB
 
 
 def admit(waiting: Collection[Row], running: Collection[Row]) -> list[Row]:
