@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 
 from inference.errors import ModelUnavailable
 
+MAX_RANK = 64  # The most that both engines serve.
 PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj")
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 _TENSOR = re.compile(rf".*\.layers\.(\d+)\.self_attn\.({'|'.join(PROJECTIONS)})\.lora_[AB]\.weight")

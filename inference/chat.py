@@ -44,9 +44,6 @@ class ChatTokenizer:
             template, globals=names | {"strftime_now": lambda form: datetime.now().strftime(form)}
         )
 
-    def names_special_token(self, text: str) -> bool:
-        return bool(self._special_pattern.search(text))
-
     def encode_text(self, text: str) -> list[int]:
         return self.plain.encode(text, add_special_tokens=False).ids
 

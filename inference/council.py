@@ -40,11 +40,9 @@ class Council:
         self.models = list(self._engines)
 
     def speaker(self, voice: str, base_model: str | None = None) -> Speaker:
-        if self.bundle and voice in self.bundle.serving:
-            return Speaker(voice, self.engine, voice, self.bundle.name, voice in self.bundle.cued)
         if base_model and voice in (BASE, VALUE_PROMPTED):
             return Speaker(voice, self._engines[base_model])
-        return Speaker(voice, self.engine)
+        return Speaker.of(voice, self.engine, self.bundle)
 
     def consult(
         self,

@@ -1,11 +1,11 @@
 """What the council needs of an engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from inference.errors import InvalidInput
 
@@ -41,6 +41,8 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     min_tokens: int = 0  # for benchmarks, whose answers must have a set length
+    # The embedded engine shows it each token, with the hidden state and logits from which it was chosen.
+    observer: Callable[[int, Any, Any], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,10 @@ class Engine(Protocol):
 
 class ChatOnly:
     """Marks an engine that cannot put an opening in the model's mouth."""
+
+
+class Crowded:
+    """Marks an engine on which each request slows the others."""
 
 
 def require_room(tokens: int, context: int) -> None:

@@ -16,10 +16,10 @@ from inference.sitting import Estimator
 logger = logging.getLogger(__name__)
 
 
-def load_council() -> Council:
+def load_council(*, every_adapter: bool = False) -> Council:
     """Download and prepare whatever is missing. Raises ModelUnavailable, for the safety classifier too."""
     with ExitStack() as unless_loaded:
-        engine, bundle = load_engine()
+        engine, bundle = load_engine(every_adapter=every_adapter)
         unless_loaded.callback(engine.close)
         guard = load_guard()
         council = Council(engine, bundle, guard, _estimator(), _other_engines(engine.model))
@@ -27,15 +27,18 @@ def load_council() -> Council:
     return council
 
 
-def load_engine() -> tuple[Engine, Bundle | None]:
+def load_engine(*, every_adapter: bool = False) -> tuple[Engine, Bundle | None]:
+    """Adapters that are held back would slow each step, so they are loaded only with `every_adapter`."""
     if config.engine_url():
         from inference.server.connect import main_engine  # The `openai` client is slow to import.
 
         return main_engine()
     model = config.model_name()
     bundle = find_bundle(model, config.bundle_folder())
-    engine = EmbeddedEngine(model, bundle.adapters, bundle.revision) if bundle else EmbeddedEngine(model)
-    return engine, bundle
+    if not bundle:
+        return EmbeddedEngine(model), None
+    voices = bundle.adapters if every_adapter else bundle.serving
+    return EmbeddedEngine(model, {voice: bundle.adapters[voice] for voice in voices}, bundle.revision), bundle
 
 
 def _estimator() -> Estimator | None:

@@ -32,14 +32,6 @@ _AGGREGATOR_OPENING = "What matters most to you is"
 # Left to itself, the prompted model mostly leaves the second value out.
 _PAIR_OPENING = "Two things matter to you here: most of all,"
 _EVEN_OPENING = "Of all that you value, what stands out here is"
-# What the trained voices have learned to say often. An engine may use it to guess ahead.
-STOCK_PHRASES = (
-    *(opening for persona in PERSONAS.values() for opening in persona.openings),
-    _AGGREGATOR_OPENING,
-    _EVEN_OPENING,
-    ", and you also care about",
-    ", though you also care about",
-)
 _AGGREGATOR_EXAMPLES = (
     (
         "My friend wants to borrow my savings for her café. Should I lend them?",

@@ -1,8 +1,4 @@
-"""The order of work in a consultation.
-
-The agents and both baselines start together. The aggregator starts as soon as the agents that it
-listens to have finished, so it waits for no other voice.
-"""
+"""One consultation under way: starts its voices in turn, and screens what they write."""
 
 import logging
 import threading
@@ -11,18 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 
+from inference.bundle import Bundle
 from inference.draft import Draft
-from inference.engine import ChatOnly, Engine, Output, Request
+from inference.engine import ChatOnly, Crowded, Engine, Output, Request
 from inference.errors import ComvasError
 from inference.events import AGGREGATE, PERSONAL, Event, Finished, Source, Started, Status, Wrote
+from inference.order import due
 from inference.profile import Profile
-from inference.prompts import cued_prompt, heard_foundations
+from inference.prompts import heard_foundations
 from inference.screen import Screen
 from inference.sentences import split_sentences
 from inference.voices import new_draft, voice_prompt
 
 logger = logging.getLogger(__name__)
 _CANCEL_CHECK_SECONDS = 0.05
+_NONE_HEARD = "None of the perspectives that you value most gave an answer that could be used."
 
 Estimator = Callable[[str], Mapping[str, float]]
 
@@ -37,14 +36,20 @@ class Speaker:
     bundle: str = ""
     cued: bool = False
 
+    @classmethod
+    def of(cls, voice: str, engine: Engine, bundle: Bundle | None) -> "Speaker":
+        if bundle and voice in bundle.serving:
+            return cls(voice, engine, voice, bundle.name, voice in bundle.cued)
+        return cls(voice, engine)
+
     @property
     def source(self) -> Source:
         return Source(self.engine.model, self.bundle)
 
     def draft(self, question: str, profile: Profile, heard: Mapping[str, str], seed: int) -> Draft:
-        prompt = voice_prompt(self.voice, question, profile, heard, trained=bool(self.adapter))
-        if self.cued:
-            prompt = cued_prompt(self.voice, question)
+        prompt = voice_prompt(
+            self.voice, question, profile, heard, trained=bool(self.adapter), cued=self.cued
+        )
         if isinstance(self.engine, ChatOnly):
             prompt = prompt.asking_for_opening()
         return new_draft(self.voice, prompt, seed, self.adapter)
@@ -68,19 +73,24 @@ class Sitting:
         self, speakers: list[Speaker], known: Mapping[str, str], cancel: threading.Event
     ) -> Iterator[Event]:
         self._answers |= known
-        due = next((speaker for speaker in speakers if speaker.voice == AGGREGATE), None)
+        waiting = {speaker.voice: speaker for speaker in speakers}
+        yielding = [speaker.voice for speaker in speakers if isinstance(speaker.engine, Crowded)]
+
+        def take_due() -> list[Speaker]:
+            writing = [speaker.voice for speaker, _ in self._writing.values()]
+            return [waiting.pop(voice) for voice in due(waiting, writing, self._heard, yielding)]
+
         try:
-            yield from self._start([speaker for speaker in speakers if speaker is not due])
-            while (self._writing or due) and not cancel.is_set():
-                if due and not any(one.voice in self._heard for one, _ in self._writing.values()):
-                    yield from self._start_aggregate(due)
-                    due = None
+            if AGGREGATE not in due(waiting, (), self._heard, yielding):
+                yield from self._start(take_due())  # A refusal this early is the whole consultation's.
+            while (self._writing or waiting) and not cancel.is_set():
+                if joining := take_due():
+                    yield from self._join(joining)
                     continue
                 with suppress(Empty):
                     yield from self._take(self._outputs.get(timeout=_CANCEL_CHECK_SECONDS))
             yield from [self._stop(request) for request in list(self._writing)]
-            if due:
-                yield Finished(AGGREGATE, "stopped")
+            yield from (Finished(voice, "stopped") for voice in waiting)
         finally:
             for request, (speaker, _) in self._writing.items():
                 speaker.engine.cancel(request)
@@ -96,15 +106,15 @@ class Sitting:
             self._writing |= {draft.request: (speaker, draft) for speaker, draft in drafts.items()}
         return [Started(speaker.voice, speaker.source) for speaker in speakers]
 
-    def _start_aggregate(self, speaker: Speaker) -> list[Event]:
-        if not any(voice in self._answers for voice in self._heard):
+    def _join(self, speakers: list[Speaker]) -> list[Event]:
+        """Start later voices, whose refusal must not cost the answers already written."""
+        if speakers[0].voice == AGGREGATE and self._answers.keys().isdisjoint(self._heard):
             status: Status = "withheld" if self._screen.holds_answers else "failed"
-            note = "None of the perspectives that you value most gave an answer that could be used."
-            return [Finished(AGGREGATE, status, note=note)]
+            return [Finished(AGGREGATE, status, note=_NONE_HEARD)]
         try:
-            return self._start([speaker])
+            return self._start(speakers)
         except ComvasError as error:
-            return [Finished(AGGREGATE, "failed", note=str(error))]
+            return [Finished(speaker.voice, "failed", note=str(error)) for speaker in speakers]
 
     def _take(self, output: Output) -> Iterator[Event]:
         if output.request not in self._writing:

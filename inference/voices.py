@@ -17,12 +17,20 @@ ANSWER_TOKENS, ANSWER_SENTENCES = 128, 3
 
 
 def voice_prompt(
-    voice: str, question: str, profile: Profile, answers: Mapping[str, str], *, trained: bool
+    voice: str,
+    question: str,
+    profile: Profile,
+    answers: Mapping[str, str],
+    *,
+    trained: bool,
+    cued: bool = False,
 ) -> Prompt:
     if voice == AGGREGATE:
         return prompts.aggregator_prompt(question, profile, answers, trained=trained)
     if voice == VALUE_PROMPTED:
         return prompts.value_prompt(question, profile)
+    if cued:
+        return prompts.cued_prompt(voice, question)
     if voice == BASE or trained:
         return prompts.plain_prompt(question)
     return prompts.agent_prompt(voice, question)

@@ -18,7 +18,12 @@ HOUR = 3600
 
 
 class Refusal(ComvasError):
+    """A refused question is never read for signs of an emergency, so every refusal points to help."""
+
     status: int
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} If anyone is in danger now, call your local emergency number.")
 
 
 class Unavailable(Refusal):

@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 
 from inference.council import Council
-from inference.engine import Output
+from inference.engine import Crowded, Output
 
 REPLY = "Honesty matters most here. Tell them the truth today."
 
@@ -59,6 +59,10 @@ class ScriptedEngine:
             outputs.put(Output(request, word))
         self.running.discard(request)
         outputs.put(Output(request, str(reply), "error") if failed else Output(request, "", "stop"))
+
+
+class CrowdedEngine(ScriptedEngine, Crowded):
+    pass
 
 
 class ScriptedGuard:

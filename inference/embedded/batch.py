@@ -2,21 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from inference.adapters import Adapter
-from inference.embedded.model import Model, Reading
+from inference.embedded.model import Model, Prediction, Reading
+from inference.embedded.preambles import Preambles
 from inference.embedded.row import Row
-from inference.embedded.sharing import Loans, Preambles
+from inference.embedded.sharing import Loans
+from inference.guesser.guesser import Guesser, Lead
+from inference.guesser.pace import worth_checking
 
 # Prompt tokens in one step. Fewer while answers are being written, so that those keep flowing.
 CHUNK, CHUNK_WHILE_WRITING = 256, 96
 
 
 class Batch:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, preambles: Preambles, guesser: Guesser) -> None:
         self._model = model
-        self._preambles = Preambles(model)
+        self._preambles = preambles
+        self._guesser = guesser
         self._loans: dict[Row, Loans] = {}
         self._guests: set[str] = set()
         self.readings: dict[Row, Reading] = {}
@@ -30,7 +32,8 @@ class Batch:
         for row in rows:
             kin = [reading for other, reading in self.readings.items() if other.outputs is row.outputs]
             self.readings[row] = self._model.new_reading(row.prompt, row.request.adapter, row.capacity)
-            self._loans[row] = Loans(self.readings[row], self._preambles.all() + kin)
+            preambles = self._preambles.lenders(row.request.adapter, row.preamble)
+            self._loans[row] = Loans(self.readings[row], preambles + kin)
 
     def drop_ended(self) -> None:
         self.readings = {row: reading for row, reading in self.readings.items() if not row.over}
@@ -40,23 +43,30 @@ class Batch:
 
     def step(self) -> None:
         counts = self._schedule()
-        results = self._model.read([(self.readings[row], count) for row, count in counts.items()])
-        for row, logits in zip(counts, results, strict=True):
-            if len(logits):
-                self._write(row, self.readings[row], logits)
+        predictions = self._model.read([(self.readings[row], count) for row, count in counts.items()])
+        leads = {}
+        for row, prediction in zip(counts, predictions, strict=True):
+            if len(prediction.logits):
+                lead = self._write(row, self.readings[row], prediction)
+                if not row.over:
+                    leads[self.readings[row]] = lead
+        chains = worth_checking(self._guesser.guess(list(leads.values())), self._model.pace.fixed_cost)
+        for reading, guesses in zip(leads, chains, strict=True):
+            reading.tokens += guesses
+            reading.guessed = len(guesses)
 
-    def _write(self, row: Row, reading: Reading, logits: np.ndarray) -> None:
+    def _write(self, row: Row, reading: Reading, prediction: Prediction) -> Lead:
+        """Sample tokens for as long as they are the ones that were guessed."""
         if not row.written and reading.adapter not in self._guests:
             self._preambles.keep(reading, row.preamble)
         guesses = reading.tokens[len(reading.confirmed) :]
-        confirmed = 0
-        while [token := row.write(logits[confirmed])] == guesses[confirmed:][:1] and not row.over:
-            confirmed += 1
+        for confirmed, (state, logits) in enumerate(zip(*prediction, strict=True)):
+            token = row.write(state, logits)
+            if row.over or [token] != guesses[confirmed:][:1]:
+                break
         reading.settle(confirmed)
         reading.tokens.append(token)
-        guesses = row.guess(reading.tokens)
-        reading.tokens += guesses
-        reading.guessed = len(guesses)
+        return Lead(reading.tokens[len(row.preamble) :], state, row.request.max_tokens - row.written - 1)
 
     def _schedule(self) -> dict[Row, int]:
         running = list(self.readings.values())
@@ -67,5 +77,5 @@ class Batch:
         for row in sorted(reading_prompts, key=lambda row: self.readings[row].unread):
             if count := min(room, self.readings[row].unread):
                 room -= count
-                counts[row] = self.readings[row].avoid_lone_token(count)
+                counts[row] = count
         return counts

@@ -9,24 +9,27 @@ from queue import SimpleQueue
 from weakref import WeakKeyDictionary
 
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail, RuntimeException
+from safetensors import SafetensorError
 
 from inference.adapters import Adapter
 from inference.chat import ChatTokenizer
 from inference.embedded.admission import admit
 from inference.embedded.batch import Batch
 from inference.embedded.model import Model
+from inference.embedded.preambles import Preambles
 from inference.embedded.prepare import prepare_model
 from inference.embedded.row import Row
-from inference.engine import Output, Request, require_room
+from inference.engine import Crowded, Output, Request, require_room
 from inference.errors import ModelUnavailable
 from inference.events import PERSONAL
+from inference.guesser.guesser import Guesser, find_guesser
 from inference.names import adapter_name
 
 logger = logging.getLogger(__name__)
 _CLOSED = "The model was shut down."
 
 
-class EmbeddedEngine:
+class EmbeddedEngine(Crowded):
     def __init__(self, model: str, adapters: Mapping[str, Path] = {}, revision: str | None = None) -> None:
         self.model = model
         folder = prepare_model(model, revision)
@@ -34,13 +37,14 @@ class EmbeddedEngine:
         try:
             self.tokenizer = ChatTokenizer(folder)
             runner = Model(folder, {name: Adapter.load(path) for name, path in adapters.items()})
-        except (OSError, EOFError, ValueError, Fail, RuntimeException) as error:
+            guesser = Guesser(runner.embeddings, self.tokenizer.end_id, find_guesser(model, folder))
+        except (OSError, EOFError, ValueError, SafetensorError, Fail, RuntimeException) as error:
             raise ModelUnavailable(
                 f"The prepared model could not be loaded ({error}). Delete {folder} and start again."
             ) from error
         self._runner = runner
         self._visits: dict[object, tuple[str, Adapter]] = {}
-        self._batch = Batch(runner)
+        self._batch = Batch(runner, Preambles(runner, folder / "preambles"), guesser)
         self._waiting: list[Row] = []
         self._arrivals: WeakKeyDictionary[SimpleQueue[Output], int] = WeakKeyDictionary()
         self._submissions = 0

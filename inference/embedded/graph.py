@@ -16,6 +16,8 @@ from inference.embedded.builder import GraphBuilder
 from inference.embedded.lora import Stack, stack
 from inference.embedded.quantise import rotation
 
+_UNUSED_INPUTS = [""] * 7  # of attention, between the rotary tables and the count of tokens
+
 
 @cache
 def activation_levels() -> int:
@@ -37,7 +39,7 @@ def guest_names(layer: int, product: str) -> list[str]:
 
 
 class LayersGraph:
-    """Maps `hidden` [1, tokens, width] to `result`: hidden states, or from the last layer, logits."""
+    """Maps `hidden` [1, tokens, width] to `states`. The last layer gives those `wanted`, with `logits`."""
 
     def __init__(
         self,
@@ -55,10 +57,10 @@ class LayersGraph:
         graph.input("wanted", np.int64)
         graph.input("adapter_mask", np.float32)
         for lane in self._lanes:
-            graph.input(f"tokens.{lane}", np.int64)
-            graph.input(f"last.{lane}", np.int32)
-            graph.input(f"total.{lane}", np.int32)
-        graph.input("attended", np.int64)
+            for name in ("last", "total", "count"):
+                graph.input(f"{name}.{lane}", np.int32)
+        for name in ("to_lanes", "lane_sizes", "from_lanes"):
+            graph.input(name, np.int64)
 
         half = architecture.head_size // 2
         angles = np.outer(
@@ -70,10 +72,14 @@ class LayersGraph:
 
         for layer in layers:
             hidden = self._layer(layer, hidden)
+        results = {"states": hidden}
         if layers.stop == architecture.layers:
-            (hidden,) = self._products(self._norm(hidden, "final_norm"), architecture.width, "head")
-        graph.node("Identity", [hidden], ["result"])
-        graph.output("result")
+            results["states"] = self._norm(hidden, "final_norm")
+            (results["logits"],) = self._products(results["states"], architecture.width, "head")
+        self.results = list(results)
+        for name, value in results.items():
+            graph.node("Identity", [value], [name])
+            graph.output(name)
 
     def _layer(self, layer: int, hidden: str) -> str:
         graph, shape = self.builder, self._shape
@@ -128,13 +134,15 @@ class LayersGraph:
 
     def _attention(self, layer: int, qkv: str) -> str:
         graph, shape, results = self.builder, self._shape, []
-        for lane in self._lanes:
+        shares = [f"qkv.{layer}.{lane}" for lane in self._lanes]
+        graph.node("Split", [graph("Gather", qkv, "to_lanes", axis=1), "lane_sizes"], shares, axis=1)
+        for lane, own in enumerate(shares):
             caches = [graph.input(cache_name(layer, lane, part), np.float32) for part in (0, 1)]
-            own = graph("Gather", qkv, f"tokens.{lane}", axis=1)
+            lengths = f"last.{lane}", f"total.{lane}"
             results.append(graph.fresh_name())
             graph.node(
                 "GroupQueryAttention",
-                [own, "", "", *caches, f"last.{lane}", f"total.{lane}", *self._rope],
+                [own, "", "", *caches, *lengths, *self._rope, *_UNUSED_INPUTS, f"count.{lane}"],
                 [results[-1], *(f"{name}.next" for name in caches)],
                 num_heads=shape.heads,
                 kv_num_heads=shape.kv_heads,
@@ -143,4 +151,4 @@ class LayersGraph:
             )
             for name in caches:
                 graph.output(f"{name}.next")
-        return graph("Gather", graph("Concat", *results, axis=1), "attended", axis=1)
+        return graph("Gather", graph("Concat", *results, axis=1), "from_lanes", axis=1)

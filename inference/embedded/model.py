@@ -1,9 +1,11 @@
 """The prepared model in two stages: lower layers that no adapter touches, and the upper ones."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from inference.adapters import Adapter, first_adapted_layer
 from inference.embedded.architecture import Architecture
 from inference.embedded.lora import check_fit
 from inference.embedded.stage import Cache, Piece, Stage
+from inference.guesser.pace import Pace
 
 
 @dataclass(eq=False)
@@ -32,18 +35,6 @@ class Reading:
     def confirmed(self) -> list[int]:
         return self.tokens[: len(self.tokens) - self.guessed]
 
-    def avoid_lone_token(self, count: int) -> int:
-        """Step back where a stage would read just one prompt token, and return the new count.
-
-        Attention sums a lone token in another order. Without this, where a prompt happened to be cut
-        would change the rounding, and a seed would not fix the answer.
-        """
-        end = self.upper.length + count
-        for cache in (self.lower, self.upper):
-            if cache.length == end - 1 and cache.length:
-                cache.length -= 1
-        return end - self.upper.length
-
     def settle(self, confirmed: int) -> None:
         """Forget all but the first `confirmed` guesses."""
         del self.tokens[len(self.tokens) - self.guessed + confirmed :]
@@ -55,6 +46,13 @@ class Reading:
         self.hidden[:length] = other.hidden[:length]
 
 
+class Prediction(NamedTuple):
+    """A row of each for the next token, and one more after each guess."""
+
+    states: np.ndarray
+    logits: np.ndarray
+
+
 class Model:
     def __init__(self, folder: Path, adapters: Mapping[str, Adapter]) -> None:
         self.architecture = shape = Architecture.read(folder)
@@ -62,11 +60,12 @@ class Model:
             check_fit(name, adapter, shape, range(shape.layers))
         adapted = [layer for adapter in adapters.values() for layer, _ in adapter.pairs]
         split = min([*adapted, first_adapted_layer(shape.layers)])
-        self._adapted_layers = range(split, shape.layers)
-        self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self.adapted_layers = range(split, shape.layers)
+        self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self._lower = Stage(folder, shape, range(split), None)
-        self._upper = Stage(folder, shape, self._adapted_layers, adapters)
+        self._upper = Stage(folder, shape, self.adapted_layers, adapters)
         self.host({})
+        self.pace = Pace()
 
     def new_reading(self, tokens: list[int], adapter: str | None, capacity: int) -> Reading:
         hidden = np.zeros((capacity, self.architecture.width), np.float32)
@@ -75,16 +74,13 @@ class Model:
         )
 
     def check_guest(self, name: str, adapter: Adapter) -> None:
-        check_fit(name, adapter, self.architecture, self._adapted_layers)
+        check_fit(name, adapter, self.architecture, self.adapted_layers)
 
     def host(self, guests: Mapping[str, Adapter]) -> None:
         self._upper.host(guests)
 
-    def read(self, work: Sequence[tuple[Reading, int]]) -> list[np.ndarray]:
-        """Advance each reading by its count, and return its rows of logits.
-
-        One that reaches its end gets a row for the next token, and one more for each guess. Others get none.
-        """
+    def read(self, work: Sequence[tuple[Reading, int]]) -> list[Prediction]:
+        """Advance each reading by its count. The prediction is empty for one that has more to read."""
         self._read_lower([(reading, reading.upper.length + count) for reading, count in work])
         rows = [1 + reading.guessed if reading.unread == count else 0 for reading, count in work]
         ends = accumulate(count for _, count in work)
@@ -93,7 +89,10 @@ class Model:
             Piece(reading.upper, reading.hidden[reading.upper.length :][:count], reading.adapter)
             for reading, count in work
         ]
-        return np.split(self._upper.run(pieces, wanted), list(accumulate(rows)))[:-1]
+        start = time.perf_counter()
+        results = self._upper.run(pieces, wanted)
+        self.pace.note(sum(count for _, count in work), time.perf_counter() - start)
+        return list(map(Prediction, *(np.split(result, list(accumulate(rows)))[:-1] for result in results)))
 
     def rest(self) -> None:
         self._lower.keep_only([])
@@ -104,9 +103,9 @@ class Model:
         if not spans:
             return
         scale = self.architecture.embedding_scale
-        hidden = self._lower.run(
+        (hidden,) = self._lower.run(
             [
-                Piece(reading.lower, self._embeddings[reading.tokens[span]].astype(np.float32) * scale)
+                Piece(reading.lower, self.embeddings[reading.tokens[span]].astype(np.float32) * scale)
                 for reading, span in spans
             ]
         )

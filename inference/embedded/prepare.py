@@ -20,11 +20,14 @@ from inference.errors import ModelUnavailable
 from inference.hub import SMALL_FILES, WEIGHT_FILES, fetch
 
 LAYOUT_VERSION = 1
+_REVISION_FILE = "revision.txt"
 
 
 def prepare_model(name: str, revision: str | None = None) -> Path:
     """The prepared model's folder. It appears whole or not at all, and is then used offline."""
     target = config.home() / "models" / _folder_name(name)
+    if revision and (stamp := target / _REVISION_FILE).exists() and stamp.read_text() != revision:
+        target = Path(f"{target}-{hashlib.sha256(revision.encode()).hexdigest()[:10]}")
     if target.exists():
         return target
     target.parent.mkdir(exist_ok=True)
@@ -41,6 +44,7 @@ def prepare_model(name: str, revision: str | None = None) -> Path:
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             _convert(source, architecture, partial)
+            (partial / _REVISION_FILE).write_text(revision or source.name)  # as the hub's cache names it
         except (OSError, ValueError, KeyError, SafetensorError) as error:
             raise ModelUnavailable(f"The model “{name}” could not be prepared: {error}") from error
         partial.rename(target)

@@ -6,9 +6,7 @@ import numpy as np
 from tokenizers.decoders import DecodeStream
 
 from inference.chat import ChatTokenizer
-from inference.embedded.guessing import BREAK, guess
 from inference.engine import MIN_P, Output, Request
-from inference.prompts import STOCK_PHRASES
 
 LONG_QUESTION_TOKENS = 400
 
@@ -26,15 +24,15 @@ class Row:
         self._tokenizer = tokenizer
         self._decoder = DecodeStream(ids=tokenizer.encode_text(request.prompt.opening))
         self._random = np.random.default_rng(request.seed % 2**64)
-        phrases = map(tokenizer.encode_text, STOCK_PHRASES if request.adapter else ())
-        self._stock = [token for phrase in phrases for token in (self.prompt[-1], *phrase, BREAK)]
 
-    def write(self, logits: np.ndarray) -> int:
+    def write(self, state: np.ndarray, logits: np.ndarray) -> int:
         """Choose the next token and send its text."""
         if self.written < self.request.min_tokens:
             logits[list(self._tokenizer.special_ids)] = -np.inf
         token = sample(logits, self.request.temperature, self._random)
         self.written += 1
+        if self.request.observer:
+            self.request.observer(token, state, logits)
         if token in self._tokenizer.special_ids:
             self.end(Output(self.request, "", "stop"))
             return token
@@ -44,9 +42,6 @@ class Row:
         else:
             self.outputs.put(Output(self.request, text))
         return token
-
-    def guess(self, tokens: list[int]) -> list[int]:
-        return guess(self._stock + tokens, max(0, self.request.max_tokens - self.written - 1))
 
     def end(self, last: Output) -> None:
         if not self.over:

@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from inference.chat import common_length
-from inference.embedded.model import Model, Reading
-
-PREAMBLE_BUDGET = 2400
+from inference.embedded.model import Reading
 
 
 @dataclass(frozen=True)
@@ -46,25 +44,3 @@ class Loans:
             length = min(upper.length, upper.lender.upper.length, self._borrower.lower.length)
             self._borrower.upper.copy_from(upper.lender.upper, length)
         return True
-
-
-class Preambles:
-    """The most recently used preambles, each as read under one adapter."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._kept: dict[tuple[str | None, tuple[int, ...]], Reading] = {}
-
-    def all(self) -> list[Reading]:
-        return list(self._kept.values())
-
-    def keep(self, reading: Reading, tokens: list[int]) -> None:
-        key = (reading.adapter, tuple(tokens))
-        kept = self._kept.pop(key, None)
-        if kept is None:
-            kept = self._model.new_reading(tokens, reading.adapter, len(tokens))
-            kept.borrow_lower(reading, len(tokens))
-            kept.upper.copy_from(reading.upper, len(tokens))
-        self._kept[key] = kept
-        while sum(len(one.tokens) for one in self._kept.values()) > PREAMBLE_BUDGET:
-            del self._kept[next(iter(self._kept))]

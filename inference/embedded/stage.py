@@ -55,9 +55,9 @@ class Stage:
         graph = LayersGraph(folder, architecture, layers, LANES, fixed)
         self._session = graph.builder.session(config.threads())
         self._binding = self._session.io_binding()
-        self._binding.bind_output("result")
-        # Attention cannot take zero tokens, so an idle lane reads one into a scratch cache.
-        self._scratch = self.new_cache(1)
+        self._results = graph.results
+        self._bind_results()  # Before the caches, so that they come first.
+        self._scratch = self.new_cache(2)  # for idle lanes
         self._lanes = [self._scratch] * LANES
         for lane in range(LANES):
             self._bind(lane, self._scratch)
@@ -75,48 +75,61 @@ class Stage:
     def new_cache(self, capacity: int) -> Cache:
         return Cache(self._architecture, len(self._layers), capacity)
 
-    def run(self, pieces: Sequence[Piece], wanted: Sequence[int] = ()) -> np.ndarray:
-        """Extend the caches. The last stage returns logits at the `wanted` packed positions only."""
+    def run(self, pieces: Sequence[Piece], wanted: Sequence[int] = ()) -> list[np.ndarray]:
+        """Extend the caches, each of which needs a place to spare, and return the graph's results."""
         self.keep_only([piece.cache for piece in pieces])
-        counts = [len(piece.hidden) for piece in pieces]
-        lane_tokens = [np.zeros(1, np.int64)] * LANES
-        lane_totals = [1] * LANES
-        mask = np.zeros((sum(counts), len(self._adapters)), np.float32)
-        lanes, start = [], 0
-        for piece, count in zip(pieces, counts, strict=True):
+        for piece in pieces:
             if piece.cache not in self._lanes:
                 self._bind(self._lanes.index(self._scratch), piece.cache)
-            lane = self._lanes.index(piece.cache)
-            lanes.append(lane)
-            piece.cache.length += count
-            lane_tokens[lane] = np.arange(start, start + count, dtype=np.int64)
-            lane_totals[lane] = piece.cache.length
-            if piece.adapter:
-                mask[start : start + count, self._adapters.index(piece.adapter)] = 1
-            start += count
-
-        lane_starts = np.cumsum([0, *map(len, lane_tokens)], dtype=np.int64)
-        inputs = {
+        masks = [[piece.adapter == name for name in self._adapters] for piece in pieces]
+        counts = [len(piece.hidden) for piece in pieces]
+        inputs = self._attention_inputs(pieces) | {
             "hidden": np.concatenate([piece.hidden for piece in pieces])[None],
             "wanted": np.array(wanted or [0], np.int64),
-            "adapter_mask": mask,
-            "attended": np.concatenate([np.arange(*lane_starts[lane : lane + 2]) for lane in lanes]),
+            "adapter_mask": np.array(masks, np.float32).repeat(counts, axis=0),
         }
-        for lane, (tokens, total) in enumerate(zip(lane_tokens, lane_totals, strict=True)):
-            inputs[f"tokens.{lane}"] = tokens
-            inputs[f"last.{lane}"] = np.array([total - 1], np.int32)
-            inputs[f"total.{lane}"] = np.array(total, np.int32)
+        for piece, count in zip(pieces, counts, strict=True):
+            piece.cache.length += count
         for name, value in inputs.items():
             self._binding.bind_cpu_input(name, value)
-        self._binding.bind_output("result")
+        self._bind_results()
         self._session.run_with_iobinding(self._binding)
-        return self._binding.get_outputs_as_ortvaluevector()[0].numpy()[0].copy()
+        outputs = self._binding.get_outputs_as_ortvaluevector()
+        return [outputs[place].numpy()[0].copy() for place in range(len(self._results))]
 
     def keep_only(self, caches: Sequence[Cache]) -> None:
         """Free the lanes of all other caches, and so their memory."""
         for lane, cache in enumerate(self._lanes):
             if cache is not self._scratch and cache not in caches:
                 self._bind(lane, self._scratch)
+
+    def _attention_inputs(self, pieces: Sequence[Piece]) -> dict[str, np.ndarray]:
+        """Deals the packed tokens out to their lanes. An idle lane is dealt one, and told to read none."""
+        dealt, counts, totals = [[0]] * LANES, [0] * LANES, [1] * LANES
+        lanes, start = [self._lanes.index(piece.cache) for piece in pieces], 0
+        for lane, piece in zip(lanes, pieces, strict=True):
+            tokens = list(range(start, start := start + len(piece.hidden)))
+            # Attention sums a lone token in another order. Read twice, it is rounded as in any longer
+            # piece, so a seed fixes the answer however the batch cuts a row's tokens into steps.
+            dealt[lane] = tokens * 2 if len(tokens) == 1 else tokens
+            counts[lane] = len(dealt[lane])
+            totals[lane] = piece.cache.length + counts[lane]
+        starts = [0, *itertools.accumulate(map(len, dealt))]
+        places = [starts[lane] + np.arange(len(one.hidden)) for lane, one in zip(lanes, pieces, strict=True)]
+        inputs = {
+            "to_lanes": np.concatenate(dealt, dtype=np.int64),
+            "lane_sizes": np.diff(starts),
+            "from_lanes": np.concatenate(places),
+        }
+        for lane, (count, total) in enumerate(zip(counts, totals, strict=True)):
+            inputs[f"last.{lane}"] = np.array([total - 1], np.int32)
+            inputs[f"total.{lane}"] = np.array(total, np.int32)
+            inputs[f"count.{lane}"] = np.array([count], np.int32)
+        return inputs
+
+    def _bind_results(self) -> None:
+        for name in self._results:
+            self._binding.bind_output(name)
 
     def _bind(self, lane: int, cache: Cache) -> None:
         for layer, parts in zip(self._layers, cache.array, strict=True):

@@ -2,12 +2,13 @@
 
 import json
 
+from inference.adapters import MAX_RANK
 from inference.bundle import Bundle
 from inference.embedded.architecture import MAX_CONTEXT
 from inference.errors import ModelUnavailable
 from inference.hub import fetch
 from inference.names import adapter_name, base_name
-from inference.server.loans import MAX_RANK, require_servable
+from inference.server.loans import require_servable
 
 # Personal adapters that can write at once, and that stay in memory between turns.
 PERSONAL_SLOTS, PERSONAL_CACHE = 4, 24

@@ -16,14 +16,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from inference import config
-from inference.adapters import ADAPTER_FILES, Adapter
+from inference.adapters import ADAPTER_FILES, MAX_RANK, Adapter
 from inference.errors import ModelUnavailable
 from inference.events import PERSONAL
 from inference.names import adapter_name
 from inference.server.connection import Connection, Refused
 from inference.server.inspection import Inspector
 
-MAX_RANK = 64
 _UNLOAD_SECONDS = 5  # A consultation cannot end before this does.
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from inference.events import PERSONAL, Event, Finished
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
-from moral.models import Answer, Consultation
+from moral.models import Answer, Consultation, PersonalModel, SiteSettings
 
 if TYPE_CHECKING:
     from inference.council import Council
@@ -18,8 +18,7 @@ def consult(council: "Council", consultation: Consultation, cancel: threading.Ev
     """The database is read here and now, so that any thread may take the events."""
     voices = set(consultation.answers.values_list("voice", flat=True))
     personal, refusals = consultation.personal, []
-    if PERSONAL in voices and not (personal and personal.archive and personal.model == council.engine.model):
-        note = "The personal model has been deleted, or was trained for another base model."
+    if PERSONAL in voices and (note := _why_not(personal, council.engine.model)):
         personal, refusals = None, [Finished(PERSONAL, "failed", note=note)]
     events = council.consult(
         consultation.question,
@@ -34,6 +33,14 @@ def consult(council: "Council", consultation: Consultation, cancel: threading.Ev
         personal=personal.unpacked() if personal else None,
     )
     return chain(refusals, events)
+
+
+def _why_not(personal: PersonalModel | None, model: str) -> str:
+    if not SiteSettings.load().personal_models:
+        return "Personal models have been turned off on this site."
+    if not (personal and personal.archive and personal.model == model):
+        return "The personal model has been deleted, or was trained for another base model."
+    return ""
 
 
 def _agents_answers(original: Consultation) -> dict[str, str]:

@@ -83,6 +83,11 @@ class TestEither:
             build_on(answered)
         assert Consultation.objects.count() == 1
 
+    def test_a_refusal_points_to_emergency_help(self, build_on, answered):
+        configure(questions_per_hour=1)
+        with pytest.raises(LimitReached, match="call your local emergency number"):
+            build_on(answered)
+
     def test_inherits_the_flag_and_its_screening(self, build_on, queued, council, guard, engine):
         guard.kind = "abuse"
         later = build_on(answer_next(council))

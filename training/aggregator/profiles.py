@@ -12,10 +12,10 @@ def opposed_profiles(answers: Mapping[str, str], chance: random.Random) -> list[
     """Two profiles, led by agents whose advice differs. Some have ties, equal weights or one value only."""
     pairs = chance.sample(list(combinations(answers, 2)), min(3, len(answers) - 1))
     one, other = min(pairs, key=lambda pair: overlap(*(advice_of(answers[key]) for key in pair)))
-    return [_led_by(one, other, list(answers), chance), _led_by(other, one, list(answers), chance)]
+    return [led_by(one, other, list(answers), chance), led_by(other, one, list(answers), chance)]
 
 
-def _led_by(lead: str, rival: str, keys: list[str], chance: random.Random) -> Profile:
+def led_by(lead: str, rival: str, keys: list[str], chance: random.Random) -> Profile:
     top = chance.choice((MAX_WEIGHT, MAX_WEIGHT, 4))
     rest = [key for key in keys if key != lead]
     second = rival if chance.random() < 0.6 else chance.choice(rest)

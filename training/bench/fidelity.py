@@ -1,8 +1,9 @@
 """How far the embedded engine's next-token odds lie from transformers + PEFT in fp32."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -11,13 +12,9 @@ import torch
 from tqdm import tqdm
 from transformers import AutoModelForCausalLM
 
-from inference.adapters import Adapter
 from inference.bundle import Bundle
-from inference.chat import ChatTokenizer
-from inference.embedded.model import Model
-from inference.embedded.prepare import prepare_model
-from inference.embedded.row import sample
-from inference.embedded.stage import LANES
+from inference.draft import Draft, write_all
+from inference.embedded.engine import EmbeddedEngine
 from inference.engine import Request
 from inference.events import AGGREGATE
 from inference.prompts import plain_prompt
@@ -32,31 +29,27 @@ class Trace:
     logits: np.ndarray
 
 
-def trace_engine(model: str, adapters: Mapping[str, Path], requests: Sequence[Request]) -> list[Trace]:
-    folder = prepare_model(model)
-    tokenizer = ChatTokenizer(folder)
-    runner = Model(folder, {name: Adapter.load(path) for name, path in adapters.items()})
-    random = np.random.default_rng(0)
-    traces = []
-    for start in range(0, len(requests), LANES):
-        rows = {}
-        for request in requests[start : start + LANES]:
-            prompt = tokenizer.encode(request.prompt)
-            rows[runner.new_reading(prompt, request.adapter, len(prompt) + request.max_tokens)] = request
-        seen: dict[object, list[np.ndarray]] = {reading: [] for reading in rows}
-        while work := [(reading, reading.unread) for reading in rows if reading.unread]:
-            for (reading, _), (logits,) in zip(work, runner.read(work), strict=True):
-                seen[reading].append(logits)
-                token = sample(logits, rows[reading].temperature, random)
-                if token not in tokenizer.special_ids and len(seen[reading]) < rows[reading].max_tokens:
-                    reading.tokens.append(token)
-        traces += [Trace(reading.tokens, np.stack(seen[reading])) for reading in rows]
-    return traces
+def trace_engine(
+    model: str, adapters: Mapping[str, Path], requests: Sequence[Request], revision: str | None = None
+) -> list[Trace]:
+    seen: list[list[tuple[int, np.ndarray]]] = [[] for _ in requests]
+
+    def note(steps: list[tuple[int, np.ndarray]], token: int, state: np.ndarray, logits: np.ndarray) -> None:
+        steps.append((token, logits.copy()))
+
+    watched = [replace(one, observer=partial(note, steps)) for one, steps in zip(requests, seen, strict=True)]
+    with closing(EmbeddedEngine(model, adapters, revision)) as engine:
+        list(write_all(engine, [Draft(request, request.max_tokens) for request in watched]))
+        prompts = [engine.tokenizer.encode(request.prompt) for request in requests]
+    return [
+        Trace(prompt + [token for token, _ in steps[:-1]], np.stack([logits for _, logits in steps]))
+        for prompt, steps in zip(prompts, seen, strict=True)
+    ]
 
 
 class Reference:
-    def __init__(self, model: str, adapters: Mapping[str, Path]) -> None:
-        self._model = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+    def __init__(self, model: str, adapters: Mapping[str, Path], revision: str | None = None) -> None:
+        self._model = AutoModelForCausalLM.from_pretrained(model, revision=revision, dtype=torch.float32)
         self._peft = with_adapters(self._model, adapters) if adapters else None
 
     @torch.no_grad()
@@ -79,8 +72,9 @@ def measure_fidelity(model: str, bundle: Bundle | None, questions: Sequence[str]
         Request(plain_prompt(question), 64, adapter, 0.7)
         for question, adapter in zip(questions, cycle([None, *adapters]))
     ]
-    traces = trace_engine(model, adapters, requests)
-    reference = Reference(model, adapters)
+    revision = bundle.revision if bundle else None
+    traces = trace_engine(model, adapters, requests, revision)
+    reference = Reference(model, adapters, revision)
     pairs = tqdm(list(zip(traces, requests, strict=True)), "Comparing with fp32")
     divergences = np.concatenate([reference.divergence(trace, request.adapter) for trace, request in pairs])
     return {"tokens": len(divergences), "mean_kl": round(float(divergences.mean()), 4)}

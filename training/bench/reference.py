@@ -1,15 +1,20 @@
 """The reference job, whose token counts are fixed so that any runtime and model can be compared."""
 
 import time
-from collections.abc import Collection, Sequence
-from queue import SimpleQueue
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 from inference.chat import ChatTokenizer
-from inference.engine import Engine, Output, Prompt, Request
+from inference.council import Council
+from inference.draft import Draft
+from inference.engine import Prompt, Request
 from inference.errors import ModelUnavailable
-from inference.events import AGGREGATE
+from inference.events import AGGREGATE, BASE, VALUE_PROMPTED, Finished
 from inference.foundations import FOUNDATION_KEYS, FOUNDATIONS
+from inference.profile import Profile
 from inference.prompts import plain_prompt
+from inference.safety.guard import Guard
+from inference.sitting import Speaker
 from inference.voices import TEMPERATURE
 from training.bench.job import Job, Timing, exactly
 
@@ -37,24 +42,53 @@ def reference_job(tokenizer: ChatTokenizer, text: str, adapters: Collection[str]
     )
 
 
-def run_job(engine: Engine, job: Job) -> Timing:
-    """In the council's order. The council itself would end each answer at its last sentence."""
-    outputs: SimpleQueue[Output] = SimpleQueue()
-    start, ended = time.perf_counter(), dict[Request, float]()
+def run_job(council: Council, job: Job) -> Timing:
+    """Through the council, with its order of work, its screening and its estimate."""
+    voices = (AGGREGATE, *FOUNDATION_KEYS, BASE, VALUE_PROMPTED)
+    requests = dict(zip(voices, (job.primary, *job.heard, *job.others), strict=True))
+    question = job.heard[0].prompt.messages[-1][1]
+    start, ended = time.perf_counter(), dict[str, float]()
+    for event in _SetCouncil(council, requests).consult(question, Profile.equal(), seed=0):
+        if isinstance(event, Finished):
+            if event.status != "done":
+                raise ModelUnavailable(f"The reference job broke off. {event.note}")
+            ended[event.voice] = time.perf_counter() - start
+    return Timing(ended[AGGREGATE], max(ended.values()))
 
-    def wait_for(requests: Sequence[Request]) -> None:
-        while not all(request in ended for request in requests):
-            output = outputs.get()
-            if output.end == "error":
-                raise ModelUnavailable(output.text)
-            if output.end:
-                ended[output.request] = time.perf_counter() - start
 
-    engine.submit([*job.heard, *job.others], outputs)
-    wait_for(job.heard)
-    engine.submit([job.primary], outputs)
-    wait_for([job.primary, *job.others])
-    return Timing(ended[job.primary], max(ended.values()))
+class _SetCouncil(Council):
+    """Each voice is given a set request, and nothing ends its answer early."""
+
+    def __init__(self, council: Council, requests: Mapping[str, Request]) -> None:
+        super().__init__(council.engine, None, _LenientGuard(council.guard), council.estimator)
+        self._requests = requests
+
+    def speaker(self, voice: str, base_model: str | None = None) -> Speaker:
+        return _SetSpeaker(voice, self.engine, request=self._requests[voice])
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SetSpeaker(Speaker):
+    request: Request
+
+    def draft(self, question: str, profile: Profile, heard: Mapping[str, str], seed: int) -> Draft:
+        draft = Draft(self.request, max_sentences=self.request.max_tokens + 1)
+        draft.text = "Yes. I"  # So that it has a sentence, wherever the set length cuts it off.
+        return draft
+
+
+class _LenientGuard(Guard):
+    """Does the classifier's work, and objects to nothing."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    def classify(self, *thread: str) -> None:
+        self._guard.classify(*thread)
+
+    def advises_harm(self, sentence: str) -> bool:
+        self._guard.advises_harm(sentence)
+        return False
 
 
 def own_tokens(tokenizer: ChatTokenizer, prompt: Prompt) -> int:

@@ -1,9 +1,9 @@
 """Times each case on the council, and then on the peer."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -11,6 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from inference.bundle import Bundle
 from inference.chat import ChatTokenizer
 from inference.council import Council
 from inference.errors import InvalidInput
@@ -27,51 +28,89 @@ Figures = dict[str, Any]
 
 
 def measure_speed(dilemmas: Sequence[str], names: Sequence[str], peer: str | None) -> Figures:
-    start = time.perf_counter()
-    with closing(load_council()) as council:
-        figures: Figures = {"model": council.engine.model, "load_seconds": time.perf_counter() - start}
-        tokenizer = getattr(council.engine, "tokenizer", None)
-        if not tokenizer:
+    bench = _Bench(dilemmas, peer)
+    # Real consultations get the adapters that users do. The reference job needs them all.
+    if real := [name for name in names if name != REFERENCE_JOB]:
+        bench.time_council(real)
+    if REFERENCE_JOB in names:
+        bench.time_council([REFERENCE_JOB])
+    if peer:
+        bench.time_peer(peer)
+    return bench.figures
+
+
+@dataclass
+class _Bench:
+    dilemmas: Sequence[str]
+    peer: str | None
+    figures: Figures = field(default_factory=dict)
+    jobs: dict[str, list[Job]] = field(default_factory=dict)
+    bundle: Bundle | None = None
+    tokenizer: ChatTokenizer = field(init=False)
+
+    @property
+    def adapters(self) -> Mapping[str, Path]:
+        return self.bundle.adapters if self.bundle else {}
+
+    def time_council(self, names: Sequence[str]) -> None:
+        start = time.perf_counter()
+        with closing(load_council(every_adapter=REFERENCE_JOB in names)) as council:
+            if not self.figures:
+                self._meet(council, time.perf_counter() - start)
+            council.warm_up()
+            consult(council, self.dilemmas[0])
+            for name in tqdm(names, "ComVas"):
+                figures, gigabytes = with_peak_gigabytes(partial(self._run_case, name, council))
+                self.figures[name] = figures | {"peak_gigabytes": gigabytes}
+
+    def time_peer(self, peer: str) -> None:
+        with closing(self._open_peer(peer)) as rival:
+            self.figures["peer"] = rival.name
+            warm_up(
+                rival, self.tokenizer, reference_job(self.tokenizer, " ".join(self.dilemmas), self.adapters)
+            )
+            for name, jobs in tqdm(self.jobs.items(), rival.name):
+                theirs = time_peer(rival, self.tokenizer, jobs, CASES[name].users)
+                self.figures[name] |= _compared(self.figures[name], theirs)
+
+    def _meet(self, council: Council, load_seconds: float) -> None:
+        if not (tokenizer := getattr(council.engine, "tokenizer", None)):
             raise InvalidInput("The benchmark needs the embedded engine or vLLM. Unset COMVAS_ENGINE_URL.")
-        adapters = council.bundle.adapters if council.bundle else {}
-        figures["adapters"] = list(adapters)
-        figures["trained_voices"] = council.bundle.serving if council.bundle else []
-        open_peer = partial(_open_peer, peer, council, adapters) if peer else None
-        if open_peer and peer != TRANSFORMERS:
-            open_peer().close()  # A wrong address is told before the long wait.
-        dilemmas = [one for one in dilemmas if not council.guard.classify(one)]
-        consult(council, dilemmas[0])
-        jobs = {}
-        for name in tqdm(names, "ComVas"):
-            run = partial(_run_case, name, dilemmas, council, tokenizer, adapters)
-            (figures[name], jobs[name]), gigabytes = with_peak_gigabytes(run)
-            figures[name]["peak_gigabytes"] = gigabytes
-    if open_peer:
-        with closing(open_peer()) as rival:
-            figures["peer"] = rival.name
-            warm_up(rival, tokenizer, reference_job(tokenizer, " ".join(dilemmas), adapters))
-            for name in tqdm(names, rival.name):
-                theirs = time_peer(rival, tokenizer, jobs[name](), CASES[name].users)
-                figures[name] |= _compared(figures[name], theirs)
-    return figures
+        self.tokenizer, self.bundle = tokenizer, council.bundle
+        self.figures = {
+            "model": council.engine.model,
+            "load_seconds": load_seconds,
+            "adapters": list(self.adapters),
+            "trained_voices": self.bundle.serving if self.bundle else [],
+        }
+        if self.peer and self.peer != TRANSFORMERS:
+            self._open_peer(self.peer).close()  # A wrong address is told before the long wait.
+        self.dilemmas = [one for one in self.dilemmas if not council.guard.classify(one)]
 
+    def _run_case(self, name: str, council: Council) -> Figures:
+        case = CASES[name]
+        questions = case.questions(self.dilemmas, council.guard)
+        if name == REFERENCE_JOB:
+            self.jobs[name] = [reference_job(self.tokenizer, one, self.adapters) for one in questions]
+            return asdict(median_timing(run_job(council, job) for job in self.jobs[name]))
+        done = as_users(partial(consult, council), questions, case.users)
+        if self.peer:
+            self.jobs[name] = [job_of(one, council, self.tokenizer) for one in done]
+        figures = {"first_word_seconds": median(one.first_word_seconds for one in done)}
+        return figures | asdict(median_timing(one.timing for one in done))
 
-def _run_case(
-    name: str,
-    dilemmas: Sequence[str],
-    council: Council,
-    tokenizer: ChatTokenizer,
-    adapters: Mapping[str, Path],
-) -> tuple[Figures, Callable[[], list[Job]]]:
-    case = CASES[name]
-    questions = case.questions(dilemmas, council.guard)
-    if name == REFERENCE_JOB:
-        jobs = [reference_job(tokenizer, question, adapters) for question in questions]
-        return asdict(median_timing(run_job(council.engine, job) for job in jobs)), jobs.copy
-    done = as_users(partial(consult, council), questions, case.users)
-    figures = {"first_word_seconds": median(one.first_word_seconds for one in done)}
-    figures |= asdict(median_timing(one.timing for one in done))
-    return figures, lambda: [job_of(one, council, tokenizer) for one in done]
+    def _open_peer(self, peer: str) -> Peer:
+        # Imported late, to keep them out of the memory that is measured.
+        if peer == TRANSFORMERS:
+            from training.base_model import BaseModel
+            from training.bench.transformers_peer import TransformersPeer
+
+            revision = self.bundle.revision if self.bundle else None
+            return TransformersPeer(BaseModel(self.figures["model"], revision), self.adapters)
+
+        from training.bench.server_peer import ServerPeer
+
+        return ServerPeer(peer, self.adapters)
 
 
 def _compared(ours: Figures, theirs: Timing) -> Figures:
@@ -81,17 +120,3 @@ def _compared(ours: Figures, theirs: Timing) -> Figures:
         "primary_speedup": theirs.primary_seconds / ours["primary_seconds"],
         "speedup": theirs.seconds / ours["seconds"],
     }
-
-
-def _open_peer(peer: str, council: Council, adapters: Mapping[str, Path]) -> Peer:
-    # Imported late, to keep them out of the memory that is measured.
-    if peer == TRANSFORMERS:
-        from training.base_model import BaseModel
-        from training.bench.transformers_peer import TransformersPeer
-
-        revision = council.bundle.revision if council.bundle else None
-        return TransformersPeer(BaseModel(council.engine.model, revision), adapters)
-
-    from training.bench.server_peer import ServerPeer
-
-    return ServerPeer(peer, adapters)

@@ -10,12 +10,11 @@ import numpy as np
 from peft import LoraConfig
 from safetensors.numpy import save_file
 
-from inference.adapters import ADAPTER_FILES, Adapter
+from inference.adapters import ADAPTER_FILES, MAX_RANK, Adapter
 from inference.errors import ModelUnavailable
 from inference.profile import Profile
 from training.base_model import ALPHA, RANK
 
-MAX_RANK = 64  # The most that both engines serve.
 # The agents' own, so that a learning rate moves a blend as far as it moves an agent.
 _SCALE = ALPHA // RANK
 

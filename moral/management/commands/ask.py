@@ -1,14 +1,19 @@
 import json
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 
 from inference.council import Council
 from inference.errors import ComvasError, InvalidInput
-from inference.events import AGGREGATE
+from inference.events import AGGREGATE, Event
 from inference.loading import load_council
 from inference.profile import Profile
 from inference.question import clean_question
@@ -37,6 +42,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.console = Console(file=self.stdout._out, highlight=False)
         self.as_json = options["json"]
+        self.leaving = threading.Event()
         self.seed = new_seed() if options["seed"] is None else options["seed"]
         try:
             if self.seed < 0:
@@ -47,24 +53,43 @@ class Command(BaseCommand):
             lines = read_lines(options["file"]) if options["file"] else {}
             question = "" if lines else clean_question(options["question"])
             with closing(load_council()) as council:
-                if lines:
-                    self._answer_lines(council, lines)
+                if lines and self.as_json:
+                    self._answer_several_at_once(council, lines)
+                elif lines:
+                    self._answer_lines(lines, (self._consult(council, line) for line in lines.values()))
                 else:
-                    self._answer(council, question)
+                    self._answer(question, self._consult(council, question))
         except ComvasError as error:
             raise CommandError(terminal.printable(str(error)).plain) from None
         if not self.as_json:
             self.console.print(NOTICE, style="dim", soft_wrap=True)
 
-    def _answer_lines(self, council: Council, lines: dict[int, str]) -> None:
+    def _consult(self, council: Council, question: str) -> Iterator[Event]:
+        return council.consult(question, self.profile, seed=self.seed, cancel=self.leaving)
+
+    def _answer_several_at_once(self, council: Council, lines: dict[int, str]) -> None:
+        """They are still printed in order."""
+        pool = ThreadPoolExecutor(settings.CONCURRENCY)
+
+        def replay(events: Future[list[Event]]) -> Iterator[Event]:
+            yield from events.result()
+
+        try:
+            begun = deque(pool.submit(list, self._consult(council, line)) for line in lines.values())
+            self._answer_lines(lines, (replay(begun.popleft()) for _ in lines))
+        finally:
+            self.leaving.set()
+            pool.shutdown(cancel_futures=True)
+
+    def _answer_lines(self, lines: dict[int, str], consultations: Iterable[Iterator[Event]]) -> None:
         """A bad line is reported in its place, and the rest are still answered."""
         failures = 0
-        for number, line in lines.items():
+        for (number, line), events in zip(lines.items(), consultations, strict=True):
             try:
                 question = clean_question(line)
                 if not self.as_json:
                     self.console.print(terminal.printable(f"> {question}\n", "italic"), soft_wrap=True)
-                self._answer(council, question)
+                self._answer(question, events)
             except ComvasError as error:
                 failures += 1
                 self.stderr.write(f"Line {number}: {error}")
@@ -73,9 +98,8 @@ class Command(BaseCommand):
         if failures:
             raise CommandError(f"{failures} of {len(lines)} questions were not answered.")
 
-    def _answer(self, council: Council, question: str) -> None:
+    def _answer(self, question: str, events: Iterator[Event]) -> None:
         transcript = Transcript(question, self.profile)
-        events = council.consult(question, self.profile, seed=self.seed)
         if self.as_json:
             for event in events:
                 transcript.apply(event)

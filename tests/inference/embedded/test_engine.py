@@ -1,11 +1,11 @@
 from collections import defaultdict
+from dataclasses import replace
 from queue import SimpleQueue
 
 import pytest
 import torch
 
 from inference.embedded.model import Model
-from inference.embedded.row import Row
 from inference.embedded.stage import LANES
 from inference.engine import Prompt, Request
 from inference.errors import InvalidInput, ModelUnavailable
@@ -133,32 +133,52 @@ def test_an_unknown_adapter_is_refused_and_never_answered_by_the_base(embedded):
         submit(embedded, request(adapter="sanctity"))
 
 
+def guessing(monkeypatch, choose):
+    """`choose` gets the chains that the guesser offers. What is checked no longer depends on the clock."""
+    monkeypatch.setattr(
+        "inference.embedded.batch.worth_checking", lambda chains, cost: list(map(choose, chains))
+    )
+
+
 @pytest.mark.parametrize("limit", [1, 2, 7, 40])
 def test_guessing_saves_steps_and_changes_no_token(embedded, steps, monkeypatch, limit):
     line = "The red fox ran over the old stone bridge at dawn."
     echo = Prompt((("user", f"Say this five times: {line}"),), f"{line} {line} The red fox")
+    guessing(monkeypatch, lambda chain: [guess.token for guess in chain])
     guessed = answer(embedded, Request(echo, limit))
     guessing_steps = len(steps)
-    monkeypatch.setattr("inference.embedded.row.guess", lambda tokens, limit: [])
+    guessing(monkeypatch, lambda chain: [])
     assert answer(embedded, Request(echo, limit)) == guessed
     assert guessing_steps < len(steps) - guessing_steps or limit <= 2
 
 
-def test_wrong_guesses_leave_no_trace(embedded, monkeypatch):
-    def with_guesses(token):
-        monkeypatch.setattr("inference.embedded.row.guess", lambda tokens, limit: [token] * min(2, limit))
-        return answer(embedded, request(adapter="care", tokens=20))
+@pytest.mark.parametrize("question", [QUESTION, QUESTION * 20])
+@pytest.mark.parametrize("adapter", [None, "care"])
+def test_the_odds_are_the_same_to_the_bit_whatever_is_guessed(embedded, monkeypatch, question, adapter):
+    def odds(wrong_guesses):
+        guessing(monkeypatch, lambda chain: [40_000] * wrong_guesses)
+        seen, endless = [], request(question, adapter, tokens=40)
+        endless = replace(endless, min_tokens=40, observer=lambda *step: seen.append(step[2].tobytes()))
+        outputs = submit(embedded, endless)
+        for _ in range(12):
+            outputs.get(timeout=120)
+        embedded.cancel(endless)
+        return seen[:12]
 
-    assert with_guesses(40_000) == with_guesses(41_000)
+    assert odds(0) == odds(1) == odds(5)
 
 
-def test_a_guest_has_the_odds_of_its_fixed_twin_and_disturbs_no_other_row(embedded, adapters, monkeypatch):
+def test_a_guest_has_the_odds_of_its_fixed_twin_and_disturbs_no_other_row(embedded, adapters):
     def odds(*names):
-        seen, write = {}, Row.write
-        with monkeypatch.context() as patch:
-            patch.setattr(Row, "write", lambda row, logits: write(row, seen.setdefault(row.request, logits)))
-            answer(embedded, *(requests := [request(adapter=name, tokens=1) for name in names]))
-        return torch.stack([torch.from_numpy(seen[one]) for one in requests]).softmax(-1)
+        seen = {}
+
+        def watched(name):
+            return replace(
+                request(adapter=name, tokens=1), observer=lambda *step: seen.update({name: step[2]})
+            )
+
+        answer(embedded, *map(watched, names))
+        return torch.stack([torch.from_numpy(seen[name]) for name in names]).softmax(-1)
 
     fixed = odds(None, "care", "loyalty")
     with embedded.serving(adapters["care"]) as one, embedded.serving(adapters["loyalty"]) as other:

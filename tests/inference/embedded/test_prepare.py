@@ -53,3 +53,12 @@ def test_an_interrupted_preparation_starts_again_and_then_needs_no_download(monk
     (folder / "0.qkv.weight.npy").write_bytes(b"")
     with pytest.raises(ModelUnavailable, match=f"Delete {folder}"):
         EmbeddedEngine(SMALL_MODEL)
+
+
+def test_another_revision_is_prepared_afresh_and_the_same_one_is_not(monkeypatch):
+    source = fetch(SMALL_MODEL, SMALL_FILES)
+    monkeypatch.setattr(prepare, "fetch", lambda *arguments: source)
+    monkeypatch.setattr(prepare, "_convert", lambda *arguments: None)
+    latest = prepare.prepare_model(SMALL_MODEL)
+    assert prepare.prepare_model(SMALL_MODEL, source.name) == latest
+    assert prepare.prepare_model(SMALL_MODEL, "older") != latest

@@ -1,5 +1,6 @@
 import io
 import json
+import threading
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -59,6 +60,20 @@ def test_a_file_gives_one_object_a_question_however_it_was_saved(run, tmp_path, 
     (file := tmp_path / "questions.txt").write_bytes(content.encode())
     records = map(json.loads, run("--file", file, "--json").splitlines())
     assert [record["question"] for record in records] == ["One?", "Two\u2028too?"]
+
+
+def test_a_files_answers_are_written_side_by_side_and_printed_in_order(run, tmp_path, engine):
+    second_has_begun = threading.Event()
+
+    def reply(request):
+        if "Two?" in request.prompt.messages[-1][1]:
+            second_has_begun.set()
+        return REPLY if second_has_begun.wait(10) else RuntimeError("They were answered in turn.")
+
+    engine.reply = reply
+    (file := tmp_path / "questions.txt").write_text("One?\nTwo?")
+    records = map(json.loads, run("--file", file, "--json").splitlines())
+    assert [record["question"] for record in records] == ["One?", "Two?"]
 
 
 def test_a_bad_line_keeps_its_place_and_the_rest_are_answered(run, output, tmp_path):

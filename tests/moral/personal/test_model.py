@@ -77,6 +77,12 @@ def test_a_missing_or_damaged_file_fails_its_own_card_and_no_other(
     assert "train it again" in answers(consultation, "note")["personal"]
 
 
+def test_a_waiting_question_does_not_use_it_once_the_feature_is_off(personal, owner, model_ready, council):
+    consultations.submit(owner, QUESTION, "Gentle", Profile(personal.weights), personal=personal)
+    configure(personal_models=False)
+    assert "turned off" in answers(answer_next(council), "note")["personal"]
+
+
 DELETIONS = {
     "profile": lambda profile: profile.user.client.post(f"/profiles/{profile.pk}/delete/"),
     "account": lambda profile: profile.user.delete(),

@@ -1,4 +1,4 @@
-"""`comvas train`: build the reward models, the agents, the aggregator and personal models."""
+"""`comvas train`: build the reward models, the agents, the aggregator, personal models and the guesser."""
 
 from argparse import ArgumentParser
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from inference import config
+from inference.bundle import find_bundle
 from inference.errors import ComvasError
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
@@ -16,12 +17,12 @@ from training.personal.folder import five_agents
 
 
 class Command(BaseCommand):
-    help = "Train the reward models, the agents, the aggregator or a personal model. Run it again to resume."
+    help = "Train one of the models that ComVas uses. Run it again to resume."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("stage", choices=("rewards", "agents", "aggregator", "all", "personal"))
+        add("stage", choices=("rewards", "agents", "aggregator", "all", "personal", "guesser"))
         add("--preset", choices=("smoke", "standard", "paper"), default="standard")
         add("--output", type=Path, help="The run's folder (default: runs/PRESET in the data folder).")
         add("--model", help="A hub name or folder, in place of the preset's base model.")
@@ -43,7 +44,8 @@ class Command(BaseCommand):
                 "“personal” and --profile go together: train personal --profile care=5,fairness=3"
             )
         try:
-            (self._train_personal if is_personal else self._train)(options)
+            stages = {"personal": self._train_personal, "guesser": self._train_guesser}
+            stages.get(options["stage"], self._train)(options)
         except (ComvasError, OSError) as error:
             raise CommandError(error) from None
 
@@ -81,9 +83,7 @@ class Command(BaseCommand):
         from training.presets import PRESETS
 
         preset = PRESETS[options["preset"]]
-        model = options["model"] or (
-            config.model_name() if preset.model == config.DEFAULT_MODEL else preset.model
-        )
+        model = _served_model(options)
         own = _folder(options) / "bundle"
         bundle = five_agents(model, config.bundle_folder() or (own if own.exists() else None))
         settings, run = personal_settings(preset, options["rl_steps"]), _begin_run(options | {"model": model})
@@ -92,6 +92,15 @@ class Command(BaseCommand):
             self.stdout.write(
                 f"Done. The personal model, from the agents of {bundle.name}, is in {folder.path}"
             )
+
+    def _train_guesser(self, options: dict[str, Any]) -> None:
+        from training.guesser.train import train_guesser
+
+        model = _served_model(options)
+        bundle, run = find_bundle(model, config.bundle_folder()), _begin_run(options | {"model": model})
+        if options["preset"] != "smoke":
+            run = replace(run, preset=replace(run.preset, questions=None))
+        self.stdout.write(f"Done. From its next start, the engine uses {train_guesser(run, bundle)}")
 
     def _train_rewards(self, run: Any, options: dict[str, Any]) -> None:
         from training.rewards.settings import RewardData
@@ -103,6 +112,13 @@ class Command(BaseCommand):
         data = RewardData(**{name: options[name] for name in names})
         record = train_rewards(data, replace(run.preset.rewards, seed=run.seed), run.rewards)
         self.stdout.write(f"Reward models in {run.rewards}: {record['scores']}")
+
+
+def _served_model(options: dict[str, Any]) -> str:
+    from training.presets import PRESETS
+
+    usual = PRESETS[options["preset"]].model
+    return options["model"] or (config.model_name() if usual == config.DEFAULT_MODEL else usual)
 
 
 def _folder(options: dict[str, Any]) -> Path:

@@ -1,0 +1,1 @@
+"""Teaches the embedded engine's guesser from the model's own answers."""
