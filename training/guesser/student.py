@@ -14,8 +14,6 @@ from inference.guesser.network import Network, copying_weights
 Answer = Mapping[str, np.ndarray]
 SIZE, COMMON_TOKENS = 256, 2048
 DEPTH, DROPOUT = 3, 0.2
-# Above the voices' own, so that the model's second choices teach something too.
-TEACHING_TEMPERATURE = 0.6
 _FIRST_GAINS = (1.5, 4.0, 5.5, 6.5, 7.5)
 _FIXED = ("state_mean", "state_scale")
 
@@ -101,5 +99,5 @@ class Student(nn.Module):
             tensor(np.stack(levels)),
             tensor(np.concatenate([np.arange(len(one["tokens"]))[::-1] for one in answers])),
             tensor(candidates.places[joined("likeliest")]),
-            (tensor(joined("logits")) / TEACHING_TEMPERATURE).softmax(1),
+            tensor(joined("logits")).softmax(1),
         )

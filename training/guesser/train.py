@@ -18,7 +18,7 @@ from training.guesser.recording import recordings
 from training.guesser.student import Answer, Student
 from training.run import Run
 
-EPOCHS, ANSWERS_A_STEP, LEARNING_RATE = 4, 8, 2e-3
+EPOCHS, ANSWERS_A_STEP, LEARNING_RATE = 6, 8, 1e-3
 
 
 def train_guesser(run: Run, bundle: Bundle | None) -> Path:
