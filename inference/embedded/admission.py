@@ -1,6 +1,5 @@
 """Which waiting rows may join the batch."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 
 from inference.embedded.row import Row
@@ -8,23 +7,19 @@ from inference.embedded.stage import LANES
 
 TOKEN_BUDGET = 6400  # about 1 GB of keys and values on the default model
 LONG_ROWS_BUDGET = 4600  # the rest is kept for usual questions
-SHARING_BUDGET = 2600  # a usual consultation joins another only within this, which keeps a crowd near 4 GB
+SHARING_BUDGET = 2600  # for usual rows of several consultations, which keeps a crowd within 4 GB
 
 
 def admit(waiting: Collection[Row], running: Collection[Row]) -> list[Row]:
     """In order of arrival, except that usual rows pass long ones whose share is used up."""
     batch, long_rows_held = list(running), False
-    rows_waiting = Counter(row.outputs for row in waiting)
     for row in waiting:
         if row.is_long:
             long_rows = [other for other in (*batch, row) if other.is_long]
             long_rows_held = long_rows_held or _cost(long_rows) > LONG_ROWS_BUDGET
             if long_rows_held:
                 continue
-        if len(batch) == LANES or _cost([*batch, row]) > TOKEN_BUDGET:
-            break
-        # A lone row is mostly a primary answer, which should not wait behind a later consultation.
-        if rows_waiting[row.outputs] > 1 and _crowds(row, batch):
+        if len(batch) == LANES or _cost([*batch, row]) > TOKEN_BUDGET or _crowds(row, batch):
             break
         batch.append(row)
     return batch[len(running) :]
@@ -32,7 +27,7 @@ def admit(waiting: Collection[Row], running: Collection[Row]) -> list[Row]:
 
 def _crowds(row: Row, batch: list[Row]) -> bool:
     usual = [other for other in (*batch, row) if not other.is_long]
-    return not row.is_long and row.outputs is not usual[0].outputs and _cost(usual) > SHARING_BUDGET
+    return not row.is_long and len({one.outputs for one in usual}) > 1 and _cost(usual) > SHARING_BUDGET
 
 
 def _cost(rows: Iterable[Row]) -> int:

@@ -67,7 +67,7 @@ class LayersGraph:
             np.arange(architecture.context), architecture.rope_base ** (-np.arange(half) / half)
         )
         self._rope = [graph.constant(np.cos(angles)), graph.constant(np.sin(angles))]
-        self._one = graph.constant(1)
+        self._step = graph.constant(1 / activation_levels())
         self._zero_point = graph.constant(activation_levels() + 1, np.uint8)
 
         for layer in layers:
@@ -108,13 +108,13 @@ class LayersGraph:
         turned = graph("MatMul", blocks, graph.constant(turn))
         turned = graph("Reshape", turned, graph.constant([1, -1, width], np.int64))
         peak = graph("ReduceMax", graph("Abs", turned), graph.constant([-1], np.int64))
-        step = graph("Div", graph("Max", peak, graph.constant(1e-12)), graph.constant(activation_levels()))
-        rounded = graph("QuantizeLinear", graph("Div", turned, step), self._one, self._zero_point)
+        # A token of zeros is rounded to any bytes at all, and its peak then makes the products zero.
+        rounded = graph("QuantizeLinear", graph("Div", turned, peak), self._step, self._zero_point)
         products = []
         for name in names:
             weight, scale = graph.stored(f"{name}.weight"), graph.stored(f"{name}.scale")
-            product = graph("MatMulIntegerToFloat", rounded, weight, self._one, scale, self._zero_point)
-            products.append(graph("Mul", product, step))
+            product = graph("MatMulIntegerToFloat", rounded, weight, self._step, scale, self._zero_point)
+            products.append(graph("Mul", product, peak))
         return products
 
     def _adapt(self, y: str, x: str, layer: int, product: str) -> str:

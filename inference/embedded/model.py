@@ -11,6 +11,7 @@ import numpy as np
 
 from inference.adapters import Adapter, first_adapted_layer
 from inference.embedded.architecture import Architecture
+from inference.embedded.embeddings import Embeddings
 from inference.embedded.lora import check_fit
 from inference.embedded.stage import Cache, Piece, Stage
 from inference.guesser.pace import Pace
@@ -61,7 +62,7 @@ class Model:
         adapted = [layer for adapter in adapters.values() for layer, _ in adapter.pairs]
         split = min([*adapted, first_adapted_layer(shape.layers)])
         self.adapted_layers = range(split, shape.layers)
-        self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self.embeddings = Embeddings(folder)
         self._lower = Stage(folder, shape, range(split), None)
         self._upper = Stage(folder, shape, self.adapted_layers, adapters)
         self.host({})
@@ -105,7 +106,7 @@ class Model:
         scale = self.architecture.embedding_scale
         (hidden,) = self._lower.run(
             [
-                Piece(reading.lower, self.embeddings[reading.tokens[span]].astype(np.float32) * scale)
+                Piece(reading.lower, self.embeddings.of(reading.tokens[span]) * scale)
                 for reading, span in spans
             ]
         )

@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 from threadpoolctl import ThreadpoolController
 
 from inference.config import DEFAULT_MODEL
+from inference.embedded.embeddings import Embeddings
 from inference.guesser.candidates import Candidates
 from inference.guesser.network import Network, copying_weights
 
@@ -32,8 +33,8 @@ class Lead(NamedTuple):
 
 
 class Guesser:
-    def __init__(self, embeddings: np.ndarray, end_id: int, file: Path | None) -> None:
-        stored = load_file(file) if file else copying_weights(embeddings.shape[1], 1, np.array([end_id]))
+    def __init__(self, embeddings: Embeddings, end_id: int, file: Path | None) -> None:
+        stored = load_file(file) if file else copying_weights(embeddings.width, 1, np.array([end_id]))
         self._common = stored.pop("common")
         self._network = Network({name: weight.astype(np.float32) for name, weight in stored.items()})
         self._embeddings = embeddings
@@ -47,7 +48,7 @@ class Guesser:
 
     def _guess(self, leads: Sequence[Lead]) -> list[list[Guess]]:
         texts = [list(lead.text) for lead in leads]
-        candidates = Candidates(self._common, texts, len(self._embeddings))
+        candidates = Candidates(self._common, texts, self._embeddings.vocabulary)
         vectors = np.concatenate([self._common_vectors, self._vectors(candidates.rare)])
         memory = self._network.begin(np.stack([lead.state for lead in leads]))
         chains: list[list[Guess]] = [[] for _ in leads]
@@ -69,7 +70,7 @@ class Guesser:
         return chains
 
     def _vectors(self, tokens: np.ndarray) -> np.ndarray:
-        return self._network.vectors(self._embeddings[tokens].astype(np.float32))
+        return self._network.vectors(self._embeddings.of(tokens))
 
 
 def find_guesser(model: str, prepared: Path) -> Path | None:

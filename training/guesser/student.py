@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from inference.embedded.embeddings import Embeddings
 from inference.guesser.candidates import COMMON, SEEN, Candidates
 from inference.guesser.network import Network, copying_weights
 
@@ -32,12 +33,14 @@ class Lesson:
 
 
 class Student(nn.Module):
-    def __init__(self, embeddings: np.ndarray, end_id: int, answers: Sequence[Answer]) -> None:
+    def __init__(self, embeddings: Embeddings, end_id: int, answers: Sequence[Answer]) -> None:
         super().__init__()
-        counts = np.bincount(np.concatenate([one["tokens"] for one in answers]), minlength=len(embeddings))
+        counts = np.bincount(
+            np.concatenate([one["tokens"] for one in answers]), minlength=embeddings.vocabulary
+        )
         ranked = np.argsort(-counts, kind="stable")[: min(COMMON_TOKENS, np.count_nonzero(counts))]
         self.common, self._embeddings = np.array([end_id, *ranked[ranked != end_id]]), embeddings
-        start = copying_weights(embeddings.shape[1], SIZE, self.common)
+        start = copying_weights(embeddings.width, SIZE, self.common)
         weights = {name: torch.from_numpy(value) for name, value in start.items() if name != "common"}
         for weight in weights.values():
             if weight.dim() == 2:
@@ -48,9 +51,7 @@ class Student(nn.Module):
         weights["common_bias"] = torch.from_numpy(counts[self.common]).float().log1p()
         weights["gain_bias"][SEEN:] = torch.tensor(_FIRST_GAINS)
         weights["ask"] *= SIZE**-0.5
-        known = nn.functional.rms_norm(
-            torch.from_numpy(embeddings[self.common]).float(), [embeddings.shape[1]]
-        )
+        known = nn.functional.rms_norm(torch.from_numpy(embeddings.of(self.common)), [embeddings.width])
         axes = torch.linalg.svd(known - known.mean(0))[2][:SIZE].T
         weights["embed"][:, : axes.shape[1]] = axes
         weights["embed_bias"] = -known.mean(0) @ weights["embed"]
@@ -81,7 +82,7 @@ class Student(nn.Module):
 
     def _lesson(self, answers: Sequence[Answer]) -> Lesson:
         texts = [[*one["asked"].tolist(), *one["tokens"].tolist()] for one in answers]
-        candidates = Candidates(self.common, texts, len(self._embeddings))
+        candidates = Candidates(self.common, texts, self._embeddings.vocabulary)
         levels = [
             candidates.levels(text[: end + 1])
             for one, text in zip(answers, texts, strict=True)
@@ -93,7 +94,7 @@ class Student(nn.Module):
 
         tensor = partial(torch.as_tensor, device=self.weights["ask"].device)
         return Lesson(
-            tensor(self._embeddings[candidates.tokens]).float(),
+            tensor(self._embeddings.of(candidates.tokens)),
             tensor(joined("states")).float(),
             tensor(candidates.places[joined("tokens")]),
             tensor(np.stack(levels)),

@@ -10,6 +10,7 @@ import torch
 from safetensors.numpy import save_file
 
 from inference.bundle import Bundle
+from inference.embedded.embeddings import Embeddings
 from inference.embedded.engine import EmbeddedEngine
 from inference.embedded.prepare import prepare_model
 from inference.guesser.guesser import FILE_NAME
@@ -29,13 +30,13 @@ def train_guesser(run: Run, bundle: Bundle | None) -> Path:
         end_id = engine.tokenizer.end_id
     del engine  # Its memory is needed no more.
     prepared = prepare_model(run.base.name, revision)
-    embeddings = np.load(prepared / "embeddings.npy", mmap_mode="r")
-    save_file(fit_guesser(embeddings, end_id, answers, folder, run.seed), prepared / "guesser.partial")
+    weights = fit_guesser(Embeddings(prepared), end_id, answers, folder, run.seed)
+    save_file(weights, prepared / "guesser.partial")
     return (prepared / "guesser.partial").replace(prepared / FILE_NAME)
 
 
 def fit_guesser(
-    embeddings: np.ndarray, end_id: int, answers: Sequence[Answer], folder: Path, seed: int
+    embeddings: Embeddings, end_id: int, answers: Sequence[Answer], folder: Path, seed: int
 ) -> dict[str, np.ndarray]:
     torch.manual_seed(seed)
     student, chance = Student(embeddings, end_id, answers), random.Random(seed)

@@ -34,11 +34,11 @@ def test_every_row_gets_its_turn_within_the_budget(rows):
         running.pop(0)
 
 
-def test_only_a_later_consultation_waits_for_the_sharing_budget():
+def test_only_a_consultation_that_runs_alone_may_pass_the_sharing_budget():
     first, second = ([Row(500, name) for _ in range(7)] for name in "ab")
     assert admit(first + second, []) == first
     assert admit(second, first[:3]) == second[:2]
-    assert admit(first[:1], second) == first[:1]
+    assert admit(first[:1], second) == []
 
 
 def test_a_usual_consultation_passes_long_rows_that_must_wait():

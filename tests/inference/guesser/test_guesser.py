@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,7 +11,9 @@ from inference.guesser.guesser import FILE_NAME, SHIPPED, Guesser, Lead, find_gu
 from inference.guesser.network import copying_weights
 
 END = 19
-UNTRAINED = Guesser(np.random.default_rng(0).normal(size=(20, 4)), END, None)
+UNTRAINED = Guesser(
+    SimpleNamespace(vocabulary=20, width=4, of=lambda tokens: np.ones((len(tokens), 4))), END, None
+)
 TEXTS = st.lists(st.integers(0, 5), min_size=1, max_size=30)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from django.core.management import call_command
 
 from inference.config import SMALL_MODEL
+from inference.embedded.embeddings import Embeddings
 from inference.guesser.guesser import Guesser, Lead, find_guesser
 from tests.small_model import own_copy
 from training.guesser.recording import recordings
@@ -25,7 +26,7 @@ def test_the_trained_guesser_is_found_and_foresees_the_answers_better_than_copyi
             truth.append([following])
 
     def share_right(file):
-        chains = Guesser(np.load(prepared / "embeddings.npy"), 2, file).guess(leads)
+        chains = Guesser(Embeddings(prepared), 2, file).guess(leads)
         return np.mean(
             [[one.token for one in chain] == right for chain, right in zip(chains, truth, strict=True)]
         )
