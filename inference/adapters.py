@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
@@ -33,6 +32,8 @@ class Adapter:
 
     @classmethod
     def load(cls, folder: Path) -> "Adapter":
+        import ml_dtypes  # noqa: F401  (teaches numpy bfloat16, and would add half a second to every command)
+
         try:
             config = json.loads((folder / ADAPTER_FILES[0]).read_bytes())
             tensors = load_file(folder / ADAPTER_FILES[1])

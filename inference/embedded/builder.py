@@ -58,6 +58,7 @@ class GraphBuilder:
         options.add_session_config_entry(
             "session.model_external_initializers_file_folder_path", str(self._folder.resolve())
         )
+        options.add_session_config_entry("session.prepack.enable_parallel", "1")
         # The two stages take turns, so neither may keep spinning on the other's cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         versions = [helper.make_opsetid("", 23), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]

@@ -63,8 +63,9 @@ class Model:
         split = min([*adapted, first_adapted_layer(shape.layers)])
         self.adapted_layers = range(split, shape.layers)
         self.embeddings = Embeddings(folder)
-        self._lower = Stage(folder, shape, range(split), None)
+        # The larger first: while a stage loads, its files are in memory as well as its weights.
         self._upper = Stage(folder, shape, self.adapted_layers, adapters)
+        self._lower = Stage(folder, shape, range(split), None)
         self.host({})
         self.pace = Pace()
 

@@ -68,14 +68,14 @@ def _copy_rows(model: type[Model], cursor: Any) -> int:
     fields = [field for field in model._meta.concrete_fields if not field.generated]
     columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
     rows = model._base_manager.using(SOURCE).order_by().values_list(*(field.attname for field in fields))
-    count = 0
+    count, target = 0, connections["default"]  # `connection` would look it up again for each value.
     with (
         connection.wrap_database_errors,
         cursor.copy(f'COPY "{model._meta.db_table}" ({columns}) FROM STDIN') as copy,
     ):
         for row in rows.iterator():
             values = (value.replace("\0", "") if isinstance(value, str) else value for value in row)
-            copy.write_row([f.get_db_prep_save(v, connection) for f, v in zip(fields, values, strict=True)])
+            copy.write_row([f.get_db_prep_save(v, target) for f, v in zip(fields, values, strict=True)])
             count += 1
     return count
 

@@ -1,6 +1,7 @@
 import socket
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from filelock import FileLock, Timeout
 
 from inference.errors import ComvasError
@@ -35,10 +36,13 @@ class Command(BaseCommand):
             self._say(f"Data folder: {settings.HOME}\nLoading the model…")
             council, problem = None, ""
             try:
-                council = stack.enter_context(closing(ready_council()))
+                with ThreadPoolExecutor(1) as meanwhile:
+                    scrubbing = meanwhile.submit(_scrub)
+                    council = stack.enter_context(closing(ready_council()))
             except ComvasError as error:
                 problem = unavailable(error)
                 self.stderr.write(f"{problem}\nUntil you mend that and restart, no question can be answered.")
+            scrubbing.result()
             stack.enter_context(running_worker(f"{socket.gethostname()}:{port}", council, problem))
             listener.listen()
             self._greet(port)
@@ -71,4 +75,9 @@ def _prepare_database() -> None:
         call_command("migrate", verbosity=0, interactive=False)
     except OperationalError as error:
         raise CommandError(f"Cannot use the database: {error}") from None
-    erasure.scrub()  # The last run may have been killed between a deletion and its scrub.
+
+
+def _scrub() -> None:
+    """The last run may have been killed between a deletion and its scrub."""
+    with closing(connection):
+        erasure.scrub()
