@@ -22,6 +22,5 @@ def due(
         return [AGGREGATE]
     aside = [voice for voice in waiting if voice in yielding and voice not in heard]
     # The baselines wait only with an agent. A round for them alone would cost more than it saves.
-    if AGGREGATE in waiting or (AGGREGATE in writing and any(voice in FOUNDATION_KEYS for voice in aside)):
-        return [voice for voice in waiting if voice not in (*aside, AGGREGATE)]
-    return list(waiting)
+    holding = AGGREGATE in (*waiting, *writing) and any(voice in FOUNDATION_KEYS for voice in aside)
+    return [voice for voice in waiting if voice != AGGREGATE and not (holding and voice in aside)]

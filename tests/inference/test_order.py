@@ -31,8 +31,8 @@ def test_on_a_crowded_engine_nothing_delays_the_primary_answer_but_the_agents_th
     assert rounds(CrowdedEngine(), TWO_VALUES) == [{"care", "loyalty"}, {"aggregate"}, rest]
 
 
-def test_the_baselines_ride_with_the_aggregator_when_no_agent_is_left():
-    assert rounds(CrowdedEngine(), Profile.equal()) == [set(FOUNDATION_KEYS), {"aggregate", *BASELINES}]
+def test_the_baselines_get_no_round_of_their_own():
+    assert rounds(CrowdedEngine(), Profile.equal()) == [{*FOUNDATION_KEYS, *BASELINES}, {"aggregate"}]
 
 
 def test_on_a_server_all_but_the_aggregator_start_at_once():
