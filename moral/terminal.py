@@ -42,7 +42,10 @@ def show(console: Console, transcript: Transcript, events: Iterable[Event]) -> N
 
 def _in_progress(transcript: Transcript) -> Group:
     writing = [(voice, one) for voice, one in transcript.answers.items() if one.status == "writing"]
-    return Group(*(printable(f"{TITLES[voice]}: {one.text}…", "dim") for voice, one in writing))
+    lines = [printable(f"{TITLES[voice]}: {one.text}…", "dim") for voice, one in writing]
+    if (primary := transcript.answers[AGGREGATE]).status == "done":  # It may finish long before the others.
+        lines.append(printable(f"{TITLES[AGGREGATE]}: {primary.text}"))
+    return Group(*lines)
 
 
 def _print_answer(console: Console, transcript: Transcript, voice: str) -> None:

@@ -14,7 +14,7 @@ TITLES = {
     PERSONAL: "Your personal model",
 }
 DESCRIPTIONS = {
-    AGGREGATE: "Written last, from the perspectives below, weighed by your profile.",
+    AGGREGATE: "Written from the perspectives below, weighed by your profile.",
     **{foundation.key: foundation.asks for foundation in FOUNDATIONS},
     BASE: "Given your question and nothing about you.",
     VALUE_PROMPTED: "Given your question and a definition of each value that you hold.",
