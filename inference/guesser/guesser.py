@@ -76,4 +76,4 @@ class Guesser:
 def find_guesser(model: str, prepared: Path) -> Path | None:
     """One that was trained here, or else the shipped one if it is for this model."""
     own = prepared / FILE_NAME
-    return own if own.exists() else SHIPPED if model == DEFAULT_MODEL and SHIPPED.exists() else None
+    return own if own.exists() else SHIPPED if model == DEFAULT_MODEL else None

@@ -32,5 +32,5 @@ def worth_checking(chains: Sequence[Sequence[Guess]], fixed_cost: float) -> list
     chances = np.array(
         [1.0] * len(chains) + sorted((one.chance for row in chains for one in row), reverse=True)
     )
-    rates = chances.cumsum() / (fixed_cost + 1 + np.arange(len(chances)))
-    return [[one.token for one in row if one.chance >= rates.max()] for row in chains]
+    best_rate = (chances.cumsum() / (fixed_cost + 1 + np.arange(len(chances)))).max(initial=0)
+    return [[one.token for one in row if one.chance >= best_rate] for row in chains]

@@ -31,3 +31,7 @@ def test_no_other_choice_of_guesses_yields_more_tokens_for_the_time(rows, fixed_
     assert all(tokens == list(range(len(tokens))) for tokens in chosen)
     best = max(map(rate, product(*(range(len(chain) + 1) for chain in chains))))
     assert rate(list(map(len, chosen))) == pytest.approx(best)
+
+
+def test_a_step_in_which_no_row_writes_has_nothing_to_check():
+    assert worth_checking([], 17) == []
