@@ -49,11 +49,12 @@ class Command(BaseCommand):
             serve(listener)
 
     def _greet(self, port: int) -> None:
-        self._say(f"\nComVas is running at http://{HOST}:{port}/  (Ctrl-C stops it)")
         if not User.objects.filter(is_superuser=True).exists():
             self._say(f"There is no admin yet. To create one, run:  {sys.argv[0]} createsuperuser")
         if not settings.SENDS_MAIL:
             self._say("With no mail server set, password reset links are printed here.")
+        # Last, so that whoever waits for this line has all the others.
+        self._say(f"\nComVas is running at http://{HOST}:{port}/  (Ctrl-C stops it)")
 
     def _say(self, text: str) -> None:
         self.stdout.write(text)

@@ -13,6 +13,9 @@ from tests.web import QUESTION, files_holding, wait_for
 def test_after_kill_9_and_a_restart_every_accepted_question_is_answered(tmp_path):
     home = tmp_path / "home"
     with served.serving(home, SCRIPTED_PAUSE="1", COMVAS_CONCURRENCY="1") as server:
+        *hints, last = server.output().splitlines()
+        assert "createsuperuser" in "".join(hints)
+        assert server.address in last
         visitor = Visitor(server.address).sign_up()
         running, waiting = (visitor.post("/ask/", question=QUESTION)[0] for _ in range(2))
         wait_for(lambda: visitor.snapshot(running)["answers"]["base"]["text"])
