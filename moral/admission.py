@@ -39,7 +39,8 @@ def admit(user: User) -> None:
         raise Unavailable(outage)
     site = SiteSettings.load()
     SiteSettings.objects.select_for_update().get(pk=site.pk)  # Two at once must not both pass the counts.
-    if (count := user.consultations.open().count()) >= site.open_consultations:
+    # An API client may ask again as soon as it has its primary answer.
+    if (count := user.consultations.awaited().count()) >= site.open_consultations:
         raise LimitReached(
             f"You already have {count} question{pluralize(count)} in progress, which is the limit. "
             "Wait for one to finish, or stop one."

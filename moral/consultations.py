@@ -136,4 +136,4 @@ def retry(consultation: Consultation) -> None:
         return  # A second click, or a stale tab.
     admit(consultation.user)
     # The same seed could only repeat an answer that failed on its own account.
-    transitions.requeue(unchanged, seed=new_seed(), lost_attempts=0, queued_at=timezone.now())
+    transitions.requeue(unchanged, keep=(), seed=new_seed(), lost_attempts=0, queued_at=timezone.now())

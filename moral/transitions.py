@@ -1,6 +1,7 @@
 """Changes of a consultation's state. Each takes a query as its condition, so that a race has one winner."""
 
 import logging
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
@@ -38,8 +39,10 @@ def end(matching: QuerySet[Consultation], state: State, failure: str = "") -> li
 
 
 @transaction.atomic
-def requeue(matching: QuerySet[Consultation], **fields: Any) -> list[UUID]:
-    """Start again with empty answers. The safety flag stays."""
+def requeue(
+    matching: QuerySet[Consultation], keep: Collection[str] = Answer.SETTLED, **fields: Any
+) -> list[UUID]:
+    """Empty the answers, except those with a status to `keep`. The safety flag stays."""
     ids = change(
         matching,
         state=State.QUEUED,
@@ -51,8 +54,7 @@ def requeue(matching: QuerySet[Consultation], **fields: Any) -> list[UUID]:
         lease_expires_at=None,
         **fields,
     )
-    Answer.objects.filter(consultation__in=ids).update(
-        status=Answer.Status.WAITING, text="", note="", model="", bundle="", estimate=None
-    )
-    Rating.objects.filter(answer__consultation__in=ids).delete()
+    emptied = Answer.objects.filter(consultation__in=ids).exclude(status__in=keep)
+    Rating.objects.filter(answer__in=emptied).delete()
+    emptied.update(status=Answer.Status.WAITING, text="", note="", model="", bundle="", estimate=None)
     return ids

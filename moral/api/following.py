@@ -30,7 +30,7 @@ async def in_pool(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
 
 
 async def follow(submit: Awaitable[Consultation], voice: str, key: ApiKey) -> AsyncGenerator[Reply, None]:
-    """Yield the reply at every change and heartbeat. However this ends, the consultation ends with it."""
+    """Yield the reply at every change and heartbeat. Ending without an answer stops the consultation."""
     submitted = asyncio.ensure_future(submit)
     changed = asyncio.Event()
     listener = reply = None

@@ -1,14 +1,16 @@
 """What may be said to a client so far.
 
-A stream cannot take words back. The council may withdraw an answer until it is finished, and a requeue may
-replace it even then, so an answer is given only once its consultation has ended.
+A stream cannot take words back, so an answer is given only once it is settled. It also waits for the primary
+answer, until which the consultation would count against the client's next request.
 """
 
 from dataclasses import dataclass, replace
 from uuid import UUID
 
+from django.db.models import Exists
+
 from moral.api.errors import ApiError, bad_key
-from moral.models import Answer, ApiKey, SiteSettings, WorkerStatus
+from moral.models import Answer, ApiKey, Consultation, SiteSettings, WorkerStatus
 
 Status = Answer.Status
 _FINISH_REASONS: dict[str, str] = {Status.DONE: "stop", Status.WITHHELD: "content_filter"}
@@ -32,6 +34,7 @@ def read_reply(consultation_id: UUID, voice: str, key: ApiKey) -> Reply:
     answer = (
         Answer.objects.filter(consultation=consultation_id, voice=voice)
         .select_related("consultation")
+        .annotate(awaited=Exists(Consultation.objects.filter(pk=consultation_id).awaited()))
         .first()
     )
     if answer is None:
@@ -41,7 +44,7 @@ def read_reply(consultation_id: UUID, voice: str, key: ApiKey) -> Reply:
     local_help = SiteSettings.load().emergency_help if consultation.offers_help else ""
     guidance = _present(consultation.guidance, local_help)
     reply = Reply(consultation_id, guidance, flag=consultation.flag, guidance=consultation.guidance)
-    if consultation.is_open:
+    if answer.awaited or (consultation.is_open and answer.status not in Answer.SETTLED):
         return replace(reply, outage=WorkerStatus.outage())
     if finish_reason := _FINISH_REASONS.get(answer.status):
         passages = guidance + _present(answer.text, answer.note)

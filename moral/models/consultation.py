@@ -28,6 +28,13 @@ class ConsultationQuerySet(models.QuerySet["Consultation"]):
     def open(self) -> "ConsultationQuerySet":
         return self.filter(state__in=Consultation.OPEN)
 
+    def awaited(self) -> "ConsultationQuerySet":
+        """The open ones whose primary answer is still to come."""
+        settled = Answer.objects.filter(
+            consultation=models.OuterRef("pk"), voice=AGGREGATE, status__in=Answer.SETTLED
+        )
+        return self.open().filter(~models.Exists(settled))
+
     def asked(self) -> "ConsultationQuerySet":
         """Without the what-ifs, which belong to their originals."""
         return self.filter(original=None)
@@ -170,6 +177,8 @@ class Answer(models.Model):
         WITHHELD = "withheld"
 
     UNFINISHED = (Status.WAITING, Status.WRITING)
+    # These outlive a worker. Only the user's Retry replaces them.
+    SETTLED = (Status.DONE, Status.WITHHELD)
 
     consultation = models.ForeignKey(Consultation, models.CASCADE, related_name="answers")
     voice = models.CharField(max_length=20)

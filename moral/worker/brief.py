@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 def consult(council: "Council", consultation: Consultation, cancel: threading.Event) -> Iterator[Event]:
     """The database is read here and now, so that any thread may take the events."""
-    voices = set(consultation.answers.values_list("voice", flat=True))
-    personal, refusals = consultation.personal, []
+    voices = set(consultation.answers.exclude(status__in=Answer.SETTLED).values_list("voice", flat=True))
+    personal, refusals = consultation.personal if PERSONAL in voices else None, []
     if PERSONAL in voices and (note := _why_not(personal, council.engine.model)):
         personal, refusals = None, [Finished(PERSONAL, "failed", note=note)]
     events = council.consult(
@@ -28,7 +28,7 @@ def consult(council: "Council", consultation: Consultation, cancel: threading.Ev
         flag=consultation.flag or None,
         cancel=cancel,
         voices=voices,
-        known=_agents_answers(consultation.original) if consultation.original else {},
+        known=_agents_answers(consultation.original or consultation),
         earlier=consultation.earlier_turns(),
         personal=personal.unpacked() if personal else None,
     )
@@ -43,6 +43,6 @@ def _why_not(personal: PersonalModel | None, model: str) -> str:
     return ""
 
 
-def _agents_answers(original: Consultation) -> dict[str, str]:
-    done = original.answers.filter(voice__in=FOUNDATION_KEYS, status=Answer.Status.DONE)
+def _agents_answers(consultation: Consultation) -> dict[str, str]:
+    done = consultation.answers.filter(voice__in=FOUNDATION_KEYS, status=Answer.Status.DONE)
     return dict(done.values_list("voice", "text"))

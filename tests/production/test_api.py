@@ -19,6 +19,7 @@ def api(visitor):
 
 def open_stream(stack, api, visitor):
     """A stream whose consultation is part written, and that consultation's path."""
+    wait_for(lambda: not stack.postgres.query("SELECT 1 FROM moral_consultation WHERE state = 'running'"))
     stack.steer(fault="pause", after=2)
     stream = chat(api, stream=True)
     path = f"/consultations/{next(stream).id.removeprefix('chatcmpl-')}/"

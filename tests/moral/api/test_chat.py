@@ -8,7 +8,7 @@ from inference.thread import Turn
 from moral.models import Consultation
 from tests.moral.api.client import assistant, chat, connect, outcome, user
 from tests.scripted import REPLY
-from tests.web import QUESTION, answers, configure
+from tests.web import QUESTION, answers, configure, wait_for_state
 
 pytestmark = pytest.mark.usefixtures("worker")
 both_ways = pytest.mark.parametrize("stream", [False, True])
@@ -19,11 +19,11 @@ WEIGHTS = {"care": 1, "fairness": 0, "loyalty": 5, "authority": 0, "sanctity": 0
 def test_a_profile_answers_with_the_primary_answer_that_history_keeps(api, owner, stream):
     owner.profiles.create(name="At home", weights=WEIGHTS)
     text, reason = outcome(api, model="profile:at HOME", stream=stream)
-    saved = owner.consultations.get()
+    saved = wait_for_state(owner.consultations.get(), "done")
     assert (text, reason) == (answers(saved)["aggregate"], "stop")
     assert text.endswith(REPLY)
     assert (saved.question, saved.profile_name, saved.weights) == (QUESTION, "At home", WEIGHTS)
-    assert (saved.state, saved.base_model) == ("done", "scripted")
+    assert saved.base_model == "scripted"
     assert QUESTION in owner.client.get("/history/").text
 
 

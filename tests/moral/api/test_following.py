@@ -15,7 +15,7 @@ from moral.api import following
 from moral.models import ApiKey, Consultation, WorkerStatus
 from moral.worker.lease import Lease
 from tests.moral.api.client import chat, user
-from tests.web import QUESTION, answer_next, answers, ask, wait_for, wait_for_state
+from tests.web import QUESTION, answer_next, answers, ask, configure, wait_for, wait_for_state
 
 pytestmark = pytest.mark.usefixtures("model_ready")
 
@@ -54,8 +54,34 @@ def test_the_database_alone_is_enough(api, council, quick_heartbeat, monkeypatch
     assert text_of(stream) == answers(saved)["aggregate"]
 
 
-@pytest.mark.parametrize("written", [Wrote("aggregate", "Lost. And"), Finished("aggregate", "done", "Lost.")])
-def test_what_a_dead_worker_had_written_is_never_sent(api, council, quick_heartbeat, monkeypatch, written):
+def test_the_reply_comes_before_the_other_answers_and_the_client_may_ask_again(api, council):
+    configure(open_consultations=1)
+    stream = chat(api, stream=True)
+    lease = Lease.claim_next()
+    lease.write([Finished("aggregate", "done", "Own up.")])
+    assert text_of(stream) == "Own up."
+    assert Consultation.objects.values_list("state", "stop_requested").get() == ("running", False)
+    with chat(api, stream=True):
+        assert Consultation.objects.open().count() == 2
+        transitions.requeue(lease.held)
+        for _ in range(2):
+            answer_next(council)
+    assert answers(lease.consultation)["aggregate"] == "Own up."
+    assert set(answers(lease.consultation, "status").values()) == {"done"}
+
+
+@pytest.mark.parametrize(
+    ("finished", "reason"),
+    [(["care"], None), (["aggregate"], None), (["care", "aggregate"], "stop")],
+)
+def test_an_agents_reply_waits_for_the_primary_answer_too(owner, secret, finished, reason):
+    asked = ask(owner)
+    Lease.claim_next().write([Finished(voice, "done", "Own up.") for voice in finished])
+    assert following.read_reply(asked.pk, "care", ApiKey.objects.get()).finish_reason == reason
+
+
+@pytest.mark.parametrize("written", [Wrote("aggregate", "Lost. And"), Finished("aggregate", "failed")])
+def test_what_a_dead_worker_left_unsettled_is_never_sent(api, council, quick_heartbeat, monkeypatch, written):
     stream = chat(api, stream=True)
     lease = Lease.claim_next()
     lease.write([written])

@@ -6,11 +6,12 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from inference.events import VOICES, Wrote
+from inference.events import VOICES, Finished, Wrote
 from moral import broadcast, consultations
 from moral.models import Consultation
 from moral.worker.lease import MAX_LOST_ATTEMPTS, Lease, LeaseLost, recover_expired
-from tests.web import answers, ask
+from tests.scripted import REPLY
+from tests.web import answer_next, answers, ask
 
 
 def let_expire():
@@ -40,6 +41,30 @@ def test_a_late_worker_cannot_write_over_its_successor(queued):
     with pytest.raises(LeaseLost):
         late.write([Wrote("care", " words")])
     assert "".join(answers(queued).values()) == "New"
+
+
+def test_a_successor_keeps_the_settled_answers_and_merges_from_them(queued, council, engine):
+    left = [
+        Finished("care", "done", "Spare her."),
+        Finished("loyalty", "withheld"),
+        Finished("base", "failed"),
+    ]
+    Lease.claim_next().write([*left, Wrote("fairness", "Half")])
+    let_expire()
+    recover_expired()
+    assert answer_next(council).state == "done"
+    kept = {voice: text for voice, text in answers(queued).items() if not text.endswith(REPLY)}
+    assert kept == {"care": "Spare her.", "loyalty": ""}
+    assert len(engine.requests) == len(VOICES) - 2
+    assert sum("Spare her." in request.prompt.messages[-1][1] for request in engine.requests) == 1
+
+
+def test_a_worker_lost_after_the_last_answer_leaves_nothing_to_write(queued, council, engine):
+    Lease.claim_next().write([Finished(voice, "done", "Own up.") for voice in VOICES])
+    let_expire()
+    recover_expired()
+    assert answer_next(council).state == "done"
+    assert (set(answers(queued).values()), engine.requests) == ({"Own up."}, [])
 
 
 def test_a_question_that_keeps_losing_its_worker_fails(queued):
