@@ -6,7 +6,7 @@ from queue import SimpleQueue
 
 from inference.engine import Engine, Output, Request
 from inference.errors import ModelUnavailable
-from inference.sentences import sentence_ends
+from inference.sentences import close_quotation, sentence_ends
 
 _IN_FLIGHT = 32
 
@@ -47,8 +47,10 @@ class Draft:
             ends = [end for end in ends if self.text[end:].strip()]
         ends = ends[: self._max_sentences]
         if self.over or len(ends) == self._max_sentences:
-            self.over, self.text = True, self.text[: max(ends, default=0)]
-            if not ends:
+            self.over, self.text = True, close_quotation(self.text[: max(ends, default=0)])
+            if ends:
+                ends[-1] = len(self.text)
+            else:
                 self.error = "The model did not finish a sentence."
         sentences = []
         for end in ends:

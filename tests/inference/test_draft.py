@@ -23,6 +23,11 @@ def write(pieces, end, max_sentences=3, opening=""):
         ("One. Two! Three? Four.", "stop", "One. Two! Three?"),
         ("Ask Dr. Lee for $3.50 back. Then", "length", "Ask Dr. Lee for $3.50 back."),
         ('Say "no." Then leave', "length", 'Say "no."'),
+        ('Be kind. Say, "I care. I cannot come. Sorry."', "stop", 'Be kind. Say, "I care. I cannot come."'),
+        ("Say “I care. But I", "length", "Say “I care.”"),
+        ("Say: 'I can't come. But I", "length", "Say: 'I can't come.'"),
+        ("Say 'No' to your parents' plan. Then", "length", "Say 'No' to your parents' plan."),
+        ("""Keep the 6" nail from the '90s. Then""", "length", """Keep the 6" nail from the '90s."""),
         ("Do this:\n1. Call her.\n2.", "length", "Do this:\n1. Call her."),
         ("Wait until she is 18. Then tell her.", "stop", "Wait until she is 18. Then tell her."),
         ("Tell her the truth", "stop", "Tell her the truth."),
@@ -51,7 +56,7 @@ def test_an_opening_alone_is_no_answer():
 )
 def test_all_that_is_kept_was_settled_and_so_screened(pieces, end, limit):
     draft, settled = write(pieces, end, limit)
-    assert "".join("".join(settled).split()) == "".join(draft.text.split())
+    assert "".join("".join(settled).split()).replace('"', "") == "".join(draft.text.split()).replace('"', "")
     assert len(split_sentences(draft.text)) <= limit
 
 
