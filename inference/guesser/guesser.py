@@ -39,6 +39,7 @@ class Guesser:
         self._network = Network({name: weight.astype(np.float32) for name, weight in stored.items()})
         self._embeddings = embeddings
         self._common_vectors = self._vectors(self._common)
+        self._rare_vectors: dict[int, np.ndarray] = {}
         self._pools = ThreadpoolController()
 
     def guess(self, leads: Sequence[Lead]) -> list[list[Guess]]:
@@ -49,7 +50,7 @@ class Guesser:
     def _guess(self, leads: Sequence[Lead]) -> list[list[Guess]]:
         texts = [list(lead.text) for lead in leads]
         candidates = Candidates(self._common, texts, self._embeddings.vocabulary)
-        vectors = np.concatenate([self._common_vectors, self._vectors(candidates.rare)])
+        vectors = np.vstack([self._common_vectors, *self._recall(candidates.rare.tolist())])
         memory = self._network.begin(np.stack([lead.state for lead in leads]))
         chains: list[list[Guess]] = [[] for _ in leads]
         going = [row for row, lead in enumerate(leads) if lead.limit]
@@ -68,6 +69,14 @@ class Guesser:
                 if not likely or len(chain) == min(MAX_GUESSES, leads[row].limit):
                     going.remove(row)
         return chains
+
+    def _recall(self, rare: list[int]) -> list[np.ndarray]:
+        """Their vectors. All but a few were needed in the last step too."""
+        known = self._rare_vectors
+        if new := [token for token in rare if token not in known]:
+            known |= zip(new, self._vectors(np.array(new)), strict=True)
+        self._rare_vectors = {token: known[token] for token in rare}
+        return list(self._rare_vectors.values())
 
     def _vectors(self, tokens: np.ndarray) -> np.ndarray:
         return self._network.vectors(self._embeddings.of(tokens))

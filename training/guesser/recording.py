@@ -1,5 +1,6 @@
 """Has the council's voices answer training questions, and records what the model thought at each token."""
 
+import hashlib
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -53,7 +54,9 @@ def recordings(
     folder.mkdir(parents=True, exist_ok=True)
     answers: dict[tuple[int, str], dict[str, np.ndarray]] = {}
     for start in tqdm(range(0, len(questions), QUESTIONS_A_FILE), "Recording answers", unit="file"):
-        file, share = folder / f"{start}.safetensors", questions[start : start + QUESTIONS_A_FILE]
+        share = list(questions[start : start + QUESTIONS_A_FILE])
+        origin = repr((engine.model, bundle and bundle.name, seed, share))
+        file = folder / f"{hashlib.sha256(origin.encode()).hexdigest()[:16]}.safetensors"
         if not file.exists():
             recorded = enumerate(_record(engine, bundle, share, random.Random(f"{seed} {start}")))
             named = {f"{at}.{name}": part for at, one in recorded for name, part in one.arrays().items()}

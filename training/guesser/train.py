@@ -1,5 +1,6 @@
 """Fits the guesser to the model's own odds for the tokens ahead: `comvas train guesser`."""
 
+import hashlib
 import random
 from collections.abc import Sequence
 from contextlib import closing
@@ -43,7 +44,8 @@ def fit_guesser(
     usable = [one for one in answers if len(one["tokens"]) > 1]
     order = [one for _ in range(EPOCHS) for one in chance.sample(usable, len(usable))]
     batches = [order[start : start + ANSWERS_A_STEP] for start in range(0, len(order), ANSWERS_A_STEP)]
-    checkpoint = Checkpoint(folder / "checkpoint.pt", f"{len(answers)} answers", every=200)
+    digest = hashlib.sha256(b"".join(one["tokens"].tobytes() for one in order)).hexdigest()[:16]
+    checkpoint = Checkpoint(folder / f"{digest}.pt", digest, every=200)
     fit(student, batches, lambda model, batch: model(batch), LEARNING_RATE, checkpoint, "The guesser")
     weights = {name: weight.detach().cpu().half().numpy() for name, weight in student.weights.items()}
     return weights | {"common": student.common}

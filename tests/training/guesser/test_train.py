@@ -1,6 +1,8 @@
 from io import StringIO
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from django.core.management import call_command
 
 from inference.config import SMALL_MODEL
@@ -8,6 +10,8 @@ from inference.embedded.embeddings import Embeddings
 from inference.guesser.guesser import Guesser, Lead, find_guesser
 from tests.small_model import own_copy
 from training.guesser.recording import recordings
+from training.presets import PRESETS
+from training.run import Run
 
 
 def test_the_trained_guesser_is_found_and_foresees_the_answers_better_than_copying(tmp_path, monkeypatch):
@@ -18,7 +22,11 @@ def test_the_trained_guesser_is_found_and_foresees_the_answers_better_than_copyi
     trained = find_guesser(SMALL_MODEL, prepared).read_bytes()
 
     monkeypatch.setattr("training.guesser.recording._record", None)
-    answers = recordings(None, None, ["as recorded"], tmp_path / "run" / "guesser", 0)
+    engine, folder = SimpleNamespace(model=SMALL_MODEL), tmp_path / "run" / "guesser"
+    questions = Run(tmp_path / "run", PRESETS["smoke"], None).questions
+    with pytest.raises(TypeError, match="not callable"):  # Other questions are recorded anew.
+        recordings(engine, None, questions[::-1], folder, 0)
+    answers = recordings(engine, None, questions, folder, 0)
     leads, truth = [], []
     for one in answers:
         for at, following in enumerate(one["tokens"][1:]):
