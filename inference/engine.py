@@ -60,6 +60,9 @@ class Engine(Protocol):
     def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
         """Start all the requests, or raise InvalidInput and start none."""
 
+    def require_fit(self, request: Request) -> None:
+        """Raise InvalidInput if the request is known to be too long."""
+
     def cancel(self, request: Request) -> None:
         """Drop the request before its next token. Harmless if it has ended."""
 
@@ -80,8 +83,8 @@ class Crowded:
     """Marks an engine on which each request slows the others."""
 
 
-def require_room(tokens: int, context: int) -> None:
-    if tokens > context:
+def require_room(request: Request, prompt: Sequence[int], context: int) -> None:
+    if (tokens := len(prompt) + request.max_tokens) > context:
         raise InvalidInput(
             f"The question is too long for this model: with its answer it needs {tokens:,} "
             f"tokens, and the model reads {context:,}. Please shorten it."

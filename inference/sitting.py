@@ -73,6 +73,7 @@ class Sitting:
         self, speakers: list[Speaker], known: Mapping[str, str], cancel: threading.Event
     ) -> Iterator[Event]:
         self._answers |= known
+        self._require_fit(speakers)
         waiting = {speaker.voice: speaker for speaker in speakers}
         yielding = [speaker.voice for speaker in speakers if isinstance(speaker.engine, Crowded)]
 
@@ -94,6 +95,13 @@ class Sitting:
         finally:
             for request, (speaker, _) in self._writing.items():
                 speaker.engine.cancel(request)
+
+    def _require_fit(self, speakers: list[Speaker]) -> None:
+        """Later voices have longer prompts, and a refusal should not come after minutes of work."""
+        shortest = dict.fromkeys(self._heard, "Yes.") | self._answers
+        for speaker in speakers:
+            draft = speaker.draft(self._question, self._profile, shortest, self._seed)
+            speaker.engine.require_fit(draft.request)
 
     def _start(self, speakers: list[Speaker]) -> list[Event]:
         for engine in dict.fromkeys(speaker.engine for speaker in speakers):

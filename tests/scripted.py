@@ -34,6 +34,9 @@ class ScriptedEngine:
         for request in requests:
             threading.Thread(target=self._write, args=(request, outputs), daemon=True).start()
 
+    def require_fit(self, request):
+        pass
+
     def cancel(self, request):
         self.running.discard(request)
 

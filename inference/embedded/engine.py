@@ -60,7 +60,7 @@ class EmbeddedEngine(Crowded):
         for row in rows:
             if row.request.adapter and row.request.adapter not in loaded:
                 raise ModelUnavailable(f"The adapter “{row.request.adapter}” is not loaded.")
-            require_room(row.capacity, self._runner.architecture.context)
+            self.require_fit(row.request)
         with self._changed:
             if self._closed:
                 raise ModelUnavailable(_CLOSED)
@@ -69,6 +69,9 @@ class EmbeddedEngine(Crowded):
             # A consultation's later requests keep its place in the queue.
             self._waiting = sorted(self._waiting + rows, key=lambda row: self._arrivals[row.outputs])
             self._changed.notify()
+
+    def require_fit(self, request: Request) -> None:
+        require_room(request, self.tokenizer.encode(request.prompt), self._runner.architecture.context)
 
     def cancel(self, request: Request) -> None:
         with self._changed:

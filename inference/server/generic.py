@@ -29,6 +29,9 @@ class GenericEngine(ChatOnly):
     def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
         self._streams.submit({request: self._body(request) for request in requests}, outputs)
 
+    def require_fit(self, request: Request) -> None:
+        """Only the server can count its tokens."""
+
     def cancel(self, request: Request) -> None:
         self._streams.cancel(request)
 

@@ -50,6 +50,9 @@ class VllmEngine:
     def submit(self, requests: Sequence[Request], outputs: SimpleQueue[Output]) -> None:
         self._streams.submit({request: self._body(request) for request in requests}, outputs)
 
+    def require_fit(self, request: Request) -> None:
+        require_room(request, self.tokenizer.encode(request.prompt), self._inspector.context)
+
     def cancel(self, request: Request) -> None:
         self._streams.cancel(request)
 
@@ -63,11 +66,10 @@ class VllmEngine:
         self._connection.close()
 
     def _body(self, request: Request) -> Json:
-        tokens = self.tokenizer.encode(request.prompt)
-        require_room(len(tokens) + request.max_tokens, self._inspector.context)
+        self.require_fit(request)
         return _SAMPLING | {
             "model": self._served_name(request.adapter),
-            "prompt": tokens,
+            "prompt": self.tokenizer.encode(request.prompt),
             "max_tokens": request.max_tokens,
             "min_tokens": request.min_tokens,
             "temperature": request.temperature,

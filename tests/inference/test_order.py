@@ -69,6 +69,18 @@ def test_only_a_refusal_of_the_first_round_sinks_the_consultation(accepted):
     assert (ends["aggregate"], ends["base"]) == (("done", ""), ("failed", "Too long."))
 
 
+@pytest.mark.parametrize("engine", [CrowdedEngine(), ScriptedEngine()])
+def test_a_question_too_long_for_a_later_voice_is_refused_before_any_starts(engine):
+    def require_fit(request):
+        if "I value this most" in request.prompt.messages[-1][1]:
+            raise InvalidInput("Too long.")
+
+    engine.require_fit = require_fit
+    with pytest.raises(InvalidInput):
+        next(scripted_council(engine).consult("Should I?", TWO_VALUES, seed=1))
+    assert engine.requests == []
+
+
 @settings(derandomize=True)
 @given(st.data(), *[st.sets(st.sampled_from(voices)) for voices in (ALL_VOICES, FOUNDATION_KEYS, ALL_VOICES)])
 def test_every_voice_gets_its_turn_and_the_aggregator_only_after_those_it_hears(
