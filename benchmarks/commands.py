@@ -2,10 +2,11 @@
 
     python -m benchmarks.commands [WORDS …]
 
-`ask` and `serve` use the default model. Training and evaluation use the small one, to end in minutes.
+Those that serve use the default model. Training and evaluation use the small one, to end in minutes.
 """
 
 import argparse
+import csv
 import os
 import subprocess
 import sys
@@ -16,11 +17,14 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+from benchmarks.scratch import forget_site, new_home
 from inference import config
 from tests import served
-from tests.services import Postgres
+from tests.services import Postgres, Redis
+from tests.training.samples import SAMPLES
 from training.data import DILEMMAS
 from training.readers.questions import read_questions
+from training.records import append_records, read_records
 
 Cost = tuple[float, float]  # seconds, and peak gigabytes
 SMALL = {"COMVAS_MODEL": config.SMALL_MODEL}
@@ -67,10 +71,46 @@ def import_sqlite(home: Path, count: int) -> Cost:
         return comvas(filled(home, count), "import_sqlite", home, DATABASE_URL=postgres.url)
 
 
+def start(command: str, until: str, *arguments: str) -> Callable[[Path, int], Cost]:
+    def run(home: Path, count: int) -> Cost:
+        with Redis() as redis:
+            return comvas(filled(home, count), command, *arguments, until=until, REDIS_URL=redis.url)
+
+    return run
+
+
+def train_rewards(home: Path, count: int) -> Cost:
+    """On `count` rules and as many stories, which are the test samples with a number added."""
+    options = []
+    for name, texts in ("social_chemistry.tsv", ["rot"]), ("moral_stories.jsonl", ["norm", "moral_action"]):
+        rows = islice(cycle(sample_rows(SAMPLES / name)), count)
+        numbered = [row | {key: f"{row[key]} ({at})" for key in texts} for at, row in enumerate(rows)]
+        append_records(file := (home / name).with_suffix(".jsonl"), numbered)
+        options += [f"--{file.stem.replace('_', '-')}", file]
+    return comvas(home, "train", "rewards", "--output", home / "rewards", *options)
+
+
+def sample_rows(file: Path) -> list[dict[str, Any]]:
+    if file.suffix == ".jsonl":
+        return list(read_records(file))
+    return list(csv.DictReader(file.read_text().splitlines(), delimiter="\t"))
+
+
+def train_safety(home: Path, count: int) -> Cost:
+    out = home / "safety.safetensors"
+    return comvas(home, "safety", "train", "--epochs=1", "--out", out, "--dilemmas", questions(home, count))
+
+
 def train(stage: str) -> Callable[[Path, int], Cost]:
     return lambda home, count: comvas(
         home, "train", stage, "--model", config.SMALL_MODEL, "--questions", questions(home, count)
     )
+
+
+def train_guesser(home: Path, count: int) -> Cost:
+    """With models of its own, since the guesser is saved among them."""
+    (own := home / "guesser").mkdir()
+    return train("guesser")(own, count)
 
 
 def train_personal(home: Path, steps: int) -> Cost:
@@ -89,6 +129,9 @@ CASES: dict[str, tuple[int, Callable[[Path, int], Cost]]] = {
         10_000,
         lambda home, n: comvas(filled(home, n), "serve", "--port=0", until="Ctrl-C"),
     ),
+    "web, stored consultations": (10_000, start("web", "Serving on", "--port=0")),
+    "worker, stored consultations": (10_000, start("worker", "is ready")),
+    "trainer, stored consultations": (10_000, start("trainer", "is ready")),
     "import_sqlite, consultations": (10_000, import_sqlite),
     "safety evaluate, dilemmas": (
         200,
@@ -98,6 +141,9 @@ CASES: dict[str, tuple[int, Callable[[Path, int], Cost]]] = {
     "train agents, questions": (4, train("agents")),
     "train aggregator, questions": (4, train("aggregator")),
     "train personal, steps": (1, train_personal),
+    "train guesser, questions": (4, train_guesser),
+    "train rewards, rules": (100, train_rewards),
+    "safety train, dilemmas": (200, train_safety),
 }
 
 
@@ -107,14 +153,9 @@ def main() -> None:
         "words", nargs="*", default=[""], help="only the cases with one of these in their name"
     )
     words = parser.parse_args().words
-    (models := config.home() / "models").mkdir(exist_ok=True)
-    for name in [one for one in os.environ if one.startswith(("COMVAS_", "DATABASE_URL", "REDIS_URL"))]:
-        del os.environ[name]  # Made-up rows must never reach a real site.
     with tempfile.TemporaryDirectory() as folder:
-        homes = {factor: Path(folder) / str(factor) for factor in (1, 10)}
-        for home in homes.values():
-            home.mkdir()
-            (home / "models").symlink_to(models)
+        homes = {factor: new_home(Path(folder) / str(factor)) for factor in (1, 10)}
+        forget_site()
         for name, (size, run) in CASES.items():
             for factor, home in homes.items() if any(word in name for word in words) else ():
                 seconds, gigabytes = run(home, size * factor)

@@ -3,7 +3,7 @@
     python -m benchmarks.interfaces
 
 It uses the model that `comvas serve` would, in a site of its own. Each is repeated on the council at once,
-with its seed, so that both do the same work.
+with its seed, so that both do the same work. The page is timed to the last answer, and the API to its reply.
 """
 
 import argparse
@@ -21,9 +21,11 @@ import django
 from openai import OpenAI
 from websockets.sync.client import connect
 
-from inference import config
-from inference.profile import Profile
+from benchmarks.scratch import forget_site, new_home
+from inference.events import AGGREGATE, Finished
 from tests import served
+from tests.waiting import wait_for
+from training.bench.consultations import PROFILE
 from training.data import DILEMMAS
 from training.readers.questions import read_questions
 
@@ -50,25 +52,33 @@ def timed(run: Any, *arguments: Any) -> float:
 
 
 def compare(visitor: Any, questions: list[str]) -> None:
-    from moral.models import Consultation
+    from django.contrib.auth.models import User
+
+    from moral.models import Consultation, MoralProfile
     from moral.worker.startup import ready_council
 
+    MoralProfile.objects.create(
+        user=User.objects.get(), name="Benchmark", weights=PROFILE.weights, is_default=True
+    )
     _, page = visitor.post("/account/keys/", name="benchmark")
     client = OpenAI(base_url=f"{visitor.address}/v1", api_key=re.search(r"comvas-\w{64}", page)[0])
-    ways = {"Page and socket": (by_page, visitor), "API": (by_api, client)}
+    ways = {"Page and socket": (by_page, visitor, None), "API": (by_api, client, AGGREGATE)}
     through, direct = Counter(), Counter()
     with closing(ready_council()) as council:
 
-        def directly(question: str, seed: int) -> None:
-            list(council.consult(question, Profile.equal(), seed=seed))
+        def directly(question: str, seed: int, until: str | None = None) -> None:
+            with closing(council.consult(question, PROFILE, seed=seed)) as events:
+                any(isinstance(event, Finished) and event.voice == until for event in events)
 
         first, *rest = questions
         by_page(visitor, first)
         directly(first, 0)
         for question in rest:
-            for name, (ask, asker) in ways.items():
+            for name, (ask, asker, until) in ways.items():
                 through[name] += timed(ask, asker, question)
-                direct[name] += timed(directly, question, Consultation.objects.latest("created_at").seed)
+                wait_for(lambda: not Consultation.objects.open().exists(), seconds=600)
+                seed = Consultation.objects.latest("created_at").seed
+                direct[name] += timed(directly, question, seed, until)
     for name in ways:
         extra = through[name] / direct[name] - 1
         print(f"{name}: {through[name]:.1f} s, against {direct[name]:.1f} s directly ({extra:+.1%})")
@@ -78,13 +88,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=int, default=5)
     questions = read_questions(DILEMMAS / "test.jsonl")[: 1 + parser.parse_args().questions]
-    for name in ("DATABASE_URL", "REDIS_URL", "COMVAS_URL"):  # Its questions must never reach a real site.
-        os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder) / "home"
-        home.mkdir()
-        (models := config.home() / "models").mkdir(exist_ok=True)
-        (home / "models").symlink_to(models)
+        home = new_home(Path(folder) / "home")
+        forget_site(keep=("COMVAS_MODEL", "COMVAS_BUNDLE", "COMVAS_ENGINE_", "COMVAS_THREADS"))
         with served.serving(home, served.REAL):
             pass  # It prepares the model and makes the database.
         os.environ.update(COMVAS_HOME=str(home), DJANGO_SETTINGS_MODULE="comvas_site.settings")

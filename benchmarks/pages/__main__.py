@@ -10,6 +10,7 @@ import django
 from django.core.management import call_command
 
 from benchmarks import pages
+from benchmarks.scratch import forget_site
 from tests.services import Postgres
 
 
@@ -47,11 +48,7 @@ def main() -> None:
         folder = (options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))).resolve()
         name = f"{'sqlite' if options.sqlite else 'postgresql'}-{options.consultations}"
         folder.mkdir(parents=True, exist_ok=True)
-        # None of the developer's own variables, so that made-up rows can never reach a real database.
-        for variable in [
-            one for one in os.environ if one.startswith(("COMVAS_", "DATABASE_URL", "REDIS_URL"))
-        ]:
-            del os.environ[variable]
+        forget_site()
         os.environ.update(
             COMVAS_HOME=str(folder / f"{name}-home"), DJANGO_SETTINGS_MODULE="comvas_site.settings"
         )
