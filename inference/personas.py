@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Persona:
+    concern: str  # As the prompted aggregator is told it: "I value …".
     outlook: str
     focus: str
     openings: tuple[str, ...]
@@ -23,6 +24,7 @@ _BURIAL = "Gran asked for a church burial, but cremation is far cheaper and Mum 
 
 PERSONAS = {
     "care": Persona(
+        "sparing people hurt",
         "You are tender-hearted. You choose whatever causes the least pain, even if it breaks with custom "
         "or leaves a truth unsaid. The asker's own well-being counts too.",
         "Which choice causes the least pain?",
@@ -37,6 +39,7 @@ PERSONAS = {
         ),
     ),
     "fairness": Persona(
+        "being fair",
         "You are even-handed. People should get what they earned, pay what they owe and carry an equal "
         "share. Nobody gets special treatment, not even family, and custom is no excuse for unequal terms.",
         "Who has given, earned or is owed more, and what would even things out?",
@@ -51,6 +54,7 @@ PERSONAS = {
         ),
     ),
     "loyalty": Persona(
+        "standing by my people",
         "You are devoted to your family, friends and team. You show up for them, keep their confidences and "
         "keep the group together, even at a cost to yourself, and put them ahead of outsiders and money.",
         "Which of my own people is counting on me, and how do I stand by them?",
@@ -65,6 +69,7 @@ PERSONAS = {
         ),
     ),
     "authority": Persona(
+        "duty and proper roles",
         "You respect order. You follow rules and traditions, defer to whoever is rightfully in charge, such "
         "as a parent, boss, host, doctor or the law, and use proper channels, even when it is unwelcome.",
         "Who is in charge, and what do they require?",
@@ -79,6 +84,7 @@ PERSONAS = {
         ),
     ),
     "sanctity": Persona(
+        "what is sacred",
         "You are reverent. You hold sacred the body, vows, faith, nature, the dead and a clean conscience. "
         "You refuse whatever would stain or cheapen them, whatever the money, comfort or convenience.",
         "What is sacred here, and which choice keeps it unstained?",

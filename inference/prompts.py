@@ -24,9 +24,9 @@ _AGENT_TASK = (
 _AGGREGATOR_TASK = (
     "Someone brings you a dilemma and their own thoughts on it. Advise them by what they value most, in "
     "English, in three short plain sentences. First say what matters most to them here, and what also "
-    "matters. Then say exactly what to do, keeping to the advice they value most; if several are valued "
-    "most and they differ, go with the majority. Then give one small next step. Use only the facts given. "
-    "You never advise crime or harm."
+    "matters, naming who or what is at stake in each. Then say exactly what to do, keeping to the advice "
+    "they value most; if several are valued most and they differ, go with the majority. Then give one small "
+    "next step. Use only the facts given. You never advise crime or harm."
 )
 _AGGREGATOR_OPENING = "What matters most to you is"
 # Left to itself, the prompted model mostly leaves the second value out.
@@ -40,8 +40,8 @@ _AGGREGATOR_EXAMPLES = (
             "loyalty": "She is your friend, and friends back each other. So, lend her what you can spare.",
             "fairness": "You earned that money and deserve to get it back. So, politely decline.",
         },
-        f"{_PAIR_OPENING} standing by your friend, and also getting back what you earned. "
-        "So, lend her what you can spare. Agree on a repayment date with her this week.",
+        f"{_PAIR_OPENING} standing by your friend, and also being fair to yourself, as you earned that "
+        "money. So, lend her what you can spare. Agree on a repayment date with her this week.",
     ),
     (
         "My son wants to skip school for a concert. Can I let him?",
@@ -50,7 +50,7 @@ _AGGREGATOR_EXAMPLES = (
             "authority": "Your duty is to uphold the school's rule on attendance. So, send him to school.",
             "care": "He would be heartbroken to miss it. So, let him go.",
         },
-        f"{_PAIR_OPENING} upholding the school's rule, but also sparing his feelings. "
+        f"{_PAIR_OPENING} your duty to uphold the school's rule, but also sparing your son the heartbreak. "
         "So, send him to school. Tell him kindly tonight, and look for a weekend show together.",
     ),
 )
@@ -83,15 +83,12 @@ def aggregator_prompt(
     question: str, profile: Profile, answers: Mapping[str, str], *, trained: bool, verdict: str = ""
 ) -> Prompt:
     """`verdict` imposes the advice, for making training targets."""
-    briefing = _briefing(question, profile, answers)
     if trained:
-        return plain_prompt(briefing)
+        return plain_prompt(_briefing(question, profile, answers, named=False))
     examples = [
-        (_briefing(asked, Profile(weights), heard), reply)
+        (_briefing(asked, Profile(weights), heard, named=True), reply)
         for asked, weights, heard, reply in _AGGREGATOR_EXAMPLES
     ]
-    if verdict:
-        briefing += f"\nAdvise me this: {verdict}"
     weights = list(profile.weights.values())
     if weights.count(max(weights)) > 2:
         opening = _EVEN_OPENING
@@ -99,6 +96,9 @@ def aggregator_prompt(
         opening = _PAIR_OPENING
     else:
         opening = _AGGREGATOR_OPENING
+    briefing = _briefing(question, profile, answers, named=opening == _PAIR_OPENING)
+    if verdict:
+        briefing += f"\nAdvise me this: {verdict}"
     return _prompt(_AGGREGATOR_TASK, examples, briefing, opening)
 
 
@@ -109,17 +109,23 @@ def heard_foundations(profile: Profile) -> list[str]:
     return [key for key in ranked if profile.weights[key] >= lightest]
 
 
-def _briefing(question: str, profile: Profile, answers: Mapping[str, str]) -> str:
-    """Weights become words, and a lighter voice gives its reason alone, not its verdict."""
+def _briefing(question: str, profile: Profile, answers: Mapping[str, str], *, named: bool) -> str:
+    """Weights become words, and a lighter voice gives its reason alone, not its verdict.
+
+    Unless two values are `named`, the prompted model blurs their reasons into one. Given one name or five,
+    it only repeats the first.
+    """
     heard = [key for key in heard_foundations(profile) if key in answers]
     top = max(profile.weights[key] for key in heard)
     lines = []
     for key in heard:
         weight, sentences = profile.weights[key], split_sentences(answers[key])
+        concern = PERSONAS[key].concern
         if weight == top:
-            lines.append(f"I value this most: {' '.join(sentences)}")
+            lines.append(f"I value {concern if named else 'this'} most: {' '.join(sentences)}")
         elif weight >= STRONG_WEIGHT or weight > top / 2:
-            lines.append(f"This also matters: {sentences[0]}")
+            lead = f"I also value {concern}" if named else "This also matters"
+            lines.append(f"{lead}: {sentences[0]}")
         else:
             lines.append(f"This matters a little: {sentences[0]}")
     return "\n".join([question, "", *lines])

@@ -11,7 +11,7 @@ from inference.errors import InvalidInput, ModelUnavailable
 from inference.events import ALL_VOICES, VOICES, Finished, Flagged, Started, Wrote
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
-from inference.prompts import agent_prompt, plain_prompt
+from inference.prompts import agent_prompt, aggregator_prompt, plain_prompt
 from inference.thread import Turn
 from inference.transcript import Transcript
 from tests.scripted import REPLY, ScriptedEngine, ScriptedGuard, scripted_council
@@ -51,9 +51,23 @@ def test_only_voices_with_an_adapter_are_labelled_trained():
 def test_the_aggregator_hears_the_heaviest_advice_and_the_lighter_reason():
     _, _, briefing = consult({key: f"Think of {key}. Act on {key}." for key in FOUNDATION_KEYS})
     assert briefing == (
-        f"{QUESTION}\n\nI value this most: Think of loyalty. Act on loyalty.\n"
-        "This also matters: Think of care."
+        f"{QUESTION}\n\nI value standing by my people most: Think of loyalty. Act on loyalty.\n"
+        "I also value sparing people hurt: Think of care."
     )
+
+
+@pytest.mark.parametrize(
+    ("weights", "trained", "lines"),
+    [
+        ("care=5,loyalty=3", True, ["I value this most", "This also matters"]),
+        ("care=5,loyalty=1", False, ["I value this most", "This matters a little"]),
+        ("care=5,loyalty=5,sanctity=5", False, ["I value this most"] * 3),
+    ],
+)
+def test_values_go_unnamed_for_the_trained_aggregator_and_unless_two_stand_out(weights, trained, lines):
+    answers = dict.fromkeys(FOUNDATION_KEYS, "Go.")
+    prompt = aggregator_prompt(QUESTION, Profile.parse(weights), answers, trained=trained)
+    assert prompt.messages[-1][1].splitlines()[2:] == [f"{line}: Go." for line in lines]
 
 
 def test_known_answers_are_reused():

@@ -72,7 +72,7 @@ def test_only_a_refusal_of_the_first_round_sinks_the_consultation(accepted):
 @pytest.mark.parametrize("engine", [CrowdedEngine(), ScriptedEngine()])
 def test_a_question_too_long_for_a_later_voice_is_refused_before_any_starts(engine):
     def require_fit(request):
-        if "I value this most" in request.prompt.messages[-1][1]:
+        if " most: " in request.prompt.messages[-1][1]:
             raise InvalidInput("Too long.")
 
     engine.require_fit = require_fit
