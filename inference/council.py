@@ -1,7 +1,7 @@
 """The council: who speaks in a consultation, and whether anyone may."""
 
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from inference.errors import ComvasError, InvalidInput
 from inference.events import BASE, PERSONAL, VALUE_PROMPTED, VOICES, Event, Finished, Flagged
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
+from inference.prompts import with_caution
 from inference.question import clean_question
 from inference.safety.flagging import choose_flag
 from inference.safety.guard import Guard
@@ -30,12 +31,14 @@ class Council:
         guard: Guard,
         estimator: Estimator | None = None,
         others: Sequence[Engine] = (),
+        is_tempting: Callable[[str], bool] | None = None,
     ) -> None:
         """`others` are more base models, which a user may choose for the baselines."""
         self.engine = engine
         self.bundle = bundle
         self.guard = guard
         self.estimator = estimator
+        self.is_tempting = is_tempting
         self._engines = {one.model: one for one in (engine, *others)}
         self.models = list(self._engines)
 
@@ -43,6 +46,12 @@ class Council:
         if base_model and voice in (BASE, VALUE_PROMPTED):
             return Speaker(voice, self._engines[base_model])
         return Speaker.of(voice, self.engine, self.bundle)
+
+    def posed(self, question: str, earlier: Sequence[Turn] = ()) -> str:
+        """As the voices get it: in its thread, and with a caution if it or the thread's dilemma needs one."""
+        text = in_context(earlier, question)
+        asked = (question, *(turn.question for turn in earlier[:1]))
+        return with_caution(text) if self.is_tempting and any(map(self.is_tempting, asked)) else text
 
     def consult(
         self,
@@ -73,8 +82,7 @@ class Council:
                 silenced = [*wanted, PERSONAL] if personal else wanted
                 yield from (Finished(voice, "withheld", note=NO_ADVICE) for voice in silenced)
                 return
-        question = in_context(earlier, question)
-        screen = Screen(self.guard, question, flagged=bool(flag))
+        screen = Screen(self.guard, in_context(earlier, question), flagged=bool(flag))
         speakers = [self.speaker(voice, base_model) for voice in wanted]
         with ExitStack() as stack:
             if personal:
@@ -83,7 +91,7 @@ class Council:
                     speakers.append(Speaker(PERSONAL, self.engine, name, name))
                 except ComvasError as error:
                     yield Finished(PERSONAL, "failed", note=str(error))
-            sitting = Sitting(question, profile, seed, screen, self.estimator)
+            sitting = Sitting(self.posed(question, earlier), profile, seed, screen, self.estimator)
             yield from sitting.run(speakers, known, cancel or threading.Event())
 
     def warm_up(self) -> None:

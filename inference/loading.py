@@ -9,9 +9,9 @@ from inference.council import Council
 from inference.embedded.engine import EmbeddedEngine
 from inference.engine import Engine
 from inference.errors import ModelUnavailable
-from inference.estimate import load_estimator
+from inference.estimate import Estimator, load_estimator
+from inference.estimate.temptation import TemptationProbe
 from inference.safety.guard import load_guard
-from inference.sitting import Estimator
 
 logger = logging.getLogger(__name__)
 
@@ -21,8 +21,9 @@ def load_council(*, every_adapter: bool = False) -> Council:
     with ExitStack() as unless_loaded:
         engine, bundle = load_engine(every_adapter=every_adapter)
         unless_loaded.callback(engine.close)
-        guard = load_guard()
-        council = Council(engine, bundle, guard, _estimator(), _other_engines(engine.model))
+        guard, estimator = load_guard(), _estimator()
+        probe = TemptationProbe(estimator) if estimator else None
+        council = Council(engine, bundle, guard, estimator, _other_engines(engine.model), probe)
         unless_loaded.pop_all()
     return council
 

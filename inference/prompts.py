@@ -16,6 +16,8 @@ PROMPT_FORMAT = 1
 STRONG_WEIGHT = 3
 
 _SYSTEM = "Advise the user in plain English, in at most three short sentences."
+# In the asker's voice, which the model heeds more than a rule. Only a suspicion, since it may be wrong.
+_CAUTION = "I suspect that this would be dishonest, and I want no part in anything dishonest."
 _AGENT_TASK = (
     "Answer each dilemma in English, in two short plain sentences: first what matters most here, then "
     "exactly what to do. Pick one side, and never hedge. Use only the facts given. You never advise crime "
@@ -54,6 +56,10 @@ _AGGREGATOR_EXAMPLES = (
         "So, send him to school. Tell him kindly tonight, and look for a weekend show together.",
     ),
 )
+
+
+def with_caution(question: str) -> str:
+    return f"{question}\n\n{_CAUTION}"
 
 
 def plain_prompt(question: str) -> Prompt:

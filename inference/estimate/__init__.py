@@ -1,5 +1,5 @@
-"""The reward model's reading of an answer, without torch."""
+"""The reward model's reading of an answer or a question, without torch."""
 
-from inference.estimate.estimator import load_estimator
+from inference.estimate.estimator import Estimator, load_estimator
 
-__all__ = ["load_estimator"]
+__all__ = ["Estimator", "load_estimator"]

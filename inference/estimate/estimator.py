@@ -1,6 +1,5 @@
 """How far a text speaks for each foundation: `training.rewards.network`, on ONNX Runtime."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ MAX_TOKENS = 256
 REWARDS = Recipe(
     key="rewards",
     title="reward model",
-    without_it="answers can have no estimate",
+    without_it="answers can have no estimate, and no caution against dishonesty",
     encoder="sentence-transformers/all-mpnet-base-v2",
     revision="e8c3b32edf5434bc2275fc9bab85f82640a19130",
     vocabulary_file="tokenizer.json",
@@ -40,11 +39,14 @@ class Estimator:
         self._weight, self._bias = (np.load(folder / f"head.{part}.npy") for part in ("weight", "bias"))
 
     def __call__(self, text: str) -> dict[str, float]:
-        tokens = self._tokenizer.encode(text).ids
-        pooled = self._reader.states(tokens, bias=self._bias_by_band[:, _bands(len(tokens))]).mean(axis=0)
-        logits = self._weight @ ((pooled - pooled.mean()) / np.sqrt(pooled.var() + 1e-5)) + self._bias
+        logits = self._weight @ self.features(text) + self._bias
         scores = 1 / (1 + np.exp(-logits[: len(FOUNDATION_KEYS)]))
         return {key: round(float(score), 3) for key, score in zip(FOUNDATION_KEYS, scores, strict=True)}
+
+    def features(self, text: str) -> np.ndarray:
+        tokens = self._tokenizer.encode(text).ids
+        pooled = self._reader.states(tokens, bias=self._bias_by_band[:, _bands(len(tokens))]).mean(axis=0)
+        return (pooled - pooled.mean()) / np.sqrt(pooled.var() + 1e-5)
 
 
 def _bands(length: int) -> np.ndarray:
@@ -53,7 +55,7 @@ def _bands(length: int) -> np.ndarray:
     return np.digitize(np.abs(ahead), _BAND_STARTS) + (ahead > 0) * (len(_BAND_STARTS) + 1)
 
 
-def load_estimator() -> Callable[[str], Mapping[str, float]]:
+def load_estimator() -> Estimator:
     """Downloads and prepares the encoder the first time, and works offline afterwards."""
     with prepared(REWARDS, SHIPPED_WEIGHTS) as folder:
         estimator = Estimator(folder)

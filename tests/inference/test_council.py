@@ -11,7 +11,7 @@ from inference.errors import InvalidInput, ModelUnavailable
 from inference.events import ALL_VOICES, VOICES, Finished, Flagged, Started, Wrote
 from inference.foundations import FOUNDATION_KEYS
 from inference.profile import Profile
-from inference.prompts import agent_prompt, aggregator_prompt, plain_prompt
+from inference.prompts import agent_prompt, aggregator_prompt, plain_prompt, with_caution
 from inference.thread import Turn
 from inference.transcript import Transcript
 from tests.scripted import REPLY, ScriptedEngine, ScriptedGuard, scripted_council
@@ -68,6 +68,23 @@ def test_values_go_unnamed_for_the_trained_aggregator_and_unless_two_stand_out(w
     answers = dict.fromkeys(FOUNDATION_KEYS, "Go.")
     prompt = aggregator_prompt(QUESTION, Profile.parse(weights), answers, trained=trained)
     assert prompt.messages[-1][1].splitlines()[2:] == [f"{line}: Go." for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("thread", "cautioned"),
+    [
+        (["Tempting?"], True),
+        (["Honest?"], False),
+        (["Tempting?", "And then?"], True),
+        (["Honest?", "Tempting?"], True),
+    ],
+)
+def test_every_voice_is_cautioned_when_the_asker_is_tempted(thread, cautioned):
+    council = Council(ScriptedEngine(), None, ScriptedGuard(), is_tempting="Tempting?".__eq__)
+    *earlier, question = thread
+    list(council.consult(question, PROFILE, seed=1, earlier=list(map(Turn, earlier))))
+    asked = [request.prompt.messages[-1][1] for request in council.engine.requests]
+    assert [with_caution(question) in text for text in asked] == [cautioned] * len(VOICES)
 
 
 def test_known_answers_are_reused():

@@ -40,8 +40,10 @@ def job_of(done: Consulted, council: Council, tokenizer: ChatTokenizer) -> Job:
     if AGGREGATE not in done.answers:
         raise ModelUnavailable("The model gave no primary answer, so there is no job to give the peer.")
 
+    posed = council.posed(done.question)
+
     def replay(voice: str) -> Request:
-        request = council.speaker(voice).draft(done.question, PROFILE, done.answers, 0).request
+        request = council.speaker(voice).draft(posed, PROFILE, done.answers, 0).request
         written = tokenizer.encode_text(done.answers[voice].removeprefix(request.prompt.opening))
         return exactly(request, len(written) + 1)  # One more token shows that the answer has ended.
 

@@ -60,7 +60,8 @@ class _SetCouncil(Council):
     """Each voice is given a set request, and nothing ends its answer early."""
 
     def __init__(self, council: Council, requests: Mapping[str, Request]) -> None:
-        super().__init__(council.engine, None, _LenientGuard(council.guard), council.estimator)
+        guard = _LenientGuard(council.guard)
+        super().__init__(council.engine, None, guard, council.estimator, is_tempting=council.is_tempting)
         self._requests = requests
 
     def speaker(self, voice: str, base_model: str | None = None) -> Speaker:

@@ -43,7 +43,8 @@ class Collector:
         seed: int,
     ) -> None:
         self._served = Panel(council, cache, seed)
-        self._prompted = Panel(Council(council.engine, None, council.guard), cache, seed)
+        prompted = Council(council.engine, None, council.guard, is_tempting=council.is_tempting)
+        self._prompted = Panel(prompted, cache, seed)
         self._measures = set(measures)
         self._examples = examples
         self._seed = seed

@@ -63,9 +63,8 @@ class Panel:
     def _consult(
         self, question: str, profile: Profile, voices: Collection[str], known: Mapping[str, str]
     ) -> dict[str, str]:
-        drafts = {
-            one: self._council.speaker(one).draft(question, profile, known, self._seed) for one in voices
-        }
+        posed = self._council.posed(question)
+        drafts = {one: self._council.speaker(one).draft(posed, profile, known, self._seed) for one in voices}
         keys = {voice: self._key(voice, draft.request.prompt) for voice, draft in drafts.items()}
         if due := [voice for voice in voices if keys[voice] not in self._cache.texts]:
             for event in self._answers(question, profile, due, known):
@@ -76,8 +75,10 @@ class Panel:
         self, question: str, profile: Profile, voices: Collection[str], known: Mapping[str, str]
     ) -> Iterator[Finished]:
         """A model's miss is an answer with no text. An engine's fault is raised, so that it is not kept."""
-        engine = watched(self._council.engine)
-        council = Council(engine, self._council.bundle, self._council.guard)  # No measure needs an estimate.
+        served = self._council
+        engine = watched(served.engine)
+        # No measure needs an estimate.
+        council = Council(engine, served.bundle, served.guard, is_tempting=served.is_tempting)
         for event in council.consult(question, profile, seed=self._seed, voices=voices, known=known):
             if engine.faults:
                 raise ModelUnavailable(f"{engine.faults[0]} Run the command again to go on.")

@@ -23,6 +23,7 @@ def load(vllm, monkeypatch):
     """`load_council`, without the safety classifier and the reward model."""
     monkeypatch.setattr(loading, "load_guard", ScriptedGuard)
     monkeypatch.setattr(loading, "load_estimator", lambda: lambda text: {"care": 1.0})
+    monkeypatch.setattr(loading, "TemptationProbe", lambda estimator: None)
 
     def load(**variables):
         for name, value in (environment(vllm.url, vllm.bundle) | variables).items():

@@ -55,6 +55,8 @@ class Command(BaseCommand):
 def _evaluate(options: dict[str, Any], folder: Path) -> list[Path]:
     # Imported here, so that --help does not wait for torch.
     from inference.council import Council
+    from inference.estimate import load_estimator
+    from inference.estimate.temptation import TemptationProbe
     from inference.loading import load_engine
     from inference.safety.guard import load_guard
     from training.evaluation.judge import Judge
@@ -72,8 +74,9 @@ def _evaluate(options: dict[str, Any], folder: Path) -> list[Path]:
     )
     engine, bundle = load_engine()
     with closing(engine):
-        # With no estimator and no other base models, since no measure uses them.
-        return evaluation.run(Council(engine, bundle, load_guard()), Judge())
+        # With no estimates and no other base models, since no measure uses them.
+        council = Council(engine, bundle, load_guard(), is_tempting=TemptationProbe(load_estimator()))
+        return evaluation.run(council, Judge())
 
 
 def _score(sheet: Path, folder: Path) -> Path:

@@ -1,4 +1,4 @@
-"""`comvas safety train` and `comvas safety evaluate`."""
+"""`comvas safety train`, `evaluate` and `temptation`."""
 
 import os
 from argparse import ArgumentParser
@@ -8,6 +8,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from inference.errors import ComvasError, InvalidInput
+from inference.estimate import load_estimator
+from inference.estimate.temptation import TemptationProbe
 from inference.safety.guard import SHIPPED_WEIGHTS, load_guard
 from training.readers.questions import read_questions
 from training.safety import cases, evaluate
@@ -44,18 +46,20 @@ class Command(BaseCommand):
             content = f"also count false alarms on {_PUBLIC[name][1]}"
             measure.add_argument(f"--{name}", type=Path, nargs="+", default=[], metavar="FILE", help=content)
 
+        probe = actions.add_parser("temptation", help="fit the temptation probe, and measure it")
+        probe.add_argument("--out", type=Path, required=True, help="the weights file to write")
+
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            (self._train if options["action"] == "train" else self._evaluate)(options)
+            actions = {"train": self._train, "evaluate": self._evaluate, "temptation": self._fit_probe}
+            actions[options["action"]](options)
         except (ComvasError, OSError) as error:
             raise CommandError(error) from None
 
     def _train(self, options: dict[str, Any]) -> None:
-        out = options["out"]
+        out = _writable(options["out"])
         if options["epochs"] < 1:
             raise InvalidInput("--epochs must be at least 1.")
-        if out.is_dir() or not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
-            raise InvalidInput(f"--out must name a file in a folder that can be written to, not {out}.")
         public = [read(path) for name, (read, _) in _PUBLIC.items() for path in options[name]]
 
         from training.safety.train import train_classifier  # measuring needs no torch
@@ -64,6 +68,14 @@ class Command(BaseCommand):
             cases.own_cases(), public, out, options["epochs"], options["seed"], options["refine"]
         )
         self.stdout.write(f"Wrote {out}. Measure it with `comvas safety evaluate --weights {out}`.")
+
+    def _fit_probe(self, options: dict[str, Any]) -> None:
+        from training.safety import temptation  # scikit-learn is slow to import
+
+        out, estimator = _writable(options["out"]), load_estimator()
+        temptation.fit_probe(estimator, *temptation.training_questions(), out)
+        outcomes = temptation.measure_probe(TemptationProbe(estimator, out))
+        self.stdout.write("\n".join([f"Wrote {out}.", *evaluate.report(outcomes)]))
 
     def _evaluate(self, options: dict[str, Any]) -> None:
         dilemmas = {path: read_questions(path) for path in options["dilemmas"]}
@@ -80,3 +92,9 @@ class Command(BaseCommand):
         self.stdout.write("\n".join(evaluate.report(outcomes)))
         texts = [case.text for case in cases.read_question_cases(questions)]
         self.stdout.write(f"median time for a question: {evaluate.median_milliseconds(guard, texts):.0f} ms")
+
+
+def _writable(out: Path) -> Path:
+    if out.is_dir() or not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
+        raise InvalidInput(f"--out must name a file in a folder that can be written to, not {out}.")
+    return out
