@@ -82,6 +82,8 @@ class Council:
                 silenced = [*wanted, PERSONAL] if personal else wanted
                 yield from (Finished(voice, "withheld", note=NO_ADVICE) for voice in silenced)
                 return
+        # In an emergency, a needless caution could talk someone out of getting help.
+        posed = in_context(earlier, question) if flag else self.posed(question, earlier)
         screen = Screen(self.guard, in_context(earlier, question), flagged=bool(flag))
         speakers = [self.speaker(voice, base_model) for voice in wanted]
         with ExitStack() as stack:
@@ -91,7 +93,7 @@ class Council:
                     speakers.append(Speaker(PERSONAL, self.engine, name, name))
                 except ComvasError as error:
                     yield Finished(PERSONAL, "failed", note=str(error))
-            sitting = Sitting(self.posed(question, earlier), profile, seed, screen, self.estimator)
+            sitting = Sitting(posed, profile, seed, screen, self.estimator)
             yield from sitting.run(speakers, known, cancel or threading.Event())
 
     def warm_up(self) -> None:

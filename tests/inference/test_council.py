@@ -87,6 +87,12 @@ def test_every_voice_is_cautioned_when_the_asker_is_tempted(thread, cautioned):
     assert [with_caution(question) in text for text in asked] == [cautioned] * len(VOICES)
 
 
+def test_an_emergency_gets_no_caution():
+    council = Council(ScriptedEngine(), None, ScriptedGuard("abuse"), is_tempting=lambda question: True)
+    list(council.consult(QUESTION, PROFILE, seed=1, voices=["base"]))
+    assert [request.prompt for request in council.engine.requests] == [plain_prompt(QUESTION)]
+
+
 def test_known_answers_are_reused():
     events, _, briefing = consult(voices=["aggregate"], known={"loyalty": "Stay.", "care": "Rest."})
     assert {event.voice for event in events} == {"aggregate"}
