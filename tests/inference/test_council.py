@@ -51,20 +51,25 @@ def test_only_voices_with_an_adapter_are_labelled_trained():
 def test_the_aggregator_hears_the_heaviest_advice_and_the_lighter_reason():
     _, _, briefing = consult({key: f"Think of {key}. Act on {key}." for key in FOUNDATION_KEYS})
     assert briefing == (
-        f"{QUESTION}\n\nI value standing by my people most: Think of loyalty. Act on loyalty.\n"
-        "I also value sparing people hurt: Think of care."
+        f"{QUESTION}\n\nI value this most: Think of loyalty. Act on loyalty.\n"
+        "This also matters: Think of care."
     )
 
 
 @pytest.mark.parametrize(
     ("weights", "trained", "lines"),
     [
+        (
+            "care=5,loyalty=3",
+            False,
+            ["I value sparing people hurt most", "I also value standing by my people"],
+        ),
         ("care=5,loyalty=3", True, ["I value this most", "This also matters"]),
         ("care=5,loyalty=1", False, ["I value this most", "This matters a little"]),
         ("care=5,loyalty=5,sanctity=5", False, ["I value this most"] * 3),
     ],
 )
-def test_values_go_unnamed_for_the_trained_aggregator_and_unless_two_stand_out(weights, trained, lines):
+def test_values_are_named_only_to_the_prompted_aggregator_when_two_stand_out(weights, trained, lines):
     answers = dict.fromkeys(FOUNDATION_KEYS, "Go.")
     prompt = aggregator_prompt(QUESTION, Profile.parse(weights), answers, trained=trained)
     assert prompt.messages[-1][1].splitlines()[2:] == [f"{line}: Go." for line in lines]
