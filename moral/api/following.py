@@ -51,7 +51,9 @@ async def follow(submit: Awaitable[Consultation], voice: str, key: ApiKey) -> As
             if reply.finish_reason or reply.error:
                 return
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), HEARTBEAT_SECONDS)
+                # Not `wait_for`, which in Python 3.11 loses a cancellation that comes with a change.
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    await changed.wait()
     finally:
         if listener:
             listener.cancel()

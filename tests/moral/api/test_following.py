@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import openai
@@ -12,6 +13,7 @@ from inference.events import Finished, Flagged, Wrote
 from inference.safety.guidance import GUIDANCE
 from moral import consultations, transitions
 from moral.api import following
+from moral.api.reply import Reply
 from moral.models import ApiKey, Consultation, WorkerStatus
 from moral.worker.lease import Lease
 from tests.moral.api.client import chat, user
@@ -127,6 +129,34 @@ def test_going_while_the_question_is_being_saved_still_stops_it(owner, secret):
     client.start()
     client.join()
     assert Consultation.objects.get().state == "stopped"
+
+
+@pytest.mark.parametrize("ticks", range(4))
+def test_going_just_as_an_answer_changes_is_not_overlooked(monkeypatch, ticks):
+    events = []
+
+    async def listen(consultation_id, changed):
+        events.append(changed)
+
+    async def at_once(function, *arguments):
+        return Reply(None)
+
+    async def leave():
+        replies = following.follow(asyncio.sleep(0, Consultation()), "care", None)
+        await anext(replies)
+        waiting = asyncio.ensure_future(anext(replies))
+        await asyncio.sleep(0.01)
+        events[0].set()
+        for _ in range(ticks):
+            await asyncio.sleep(0)
+        was_waiting = waiting.cancel()
+        await asyncio.wait([waiting])
+        return waiting.cancelled() == was_waiting
+
+    monkeypatch.setattr(following, "_listen", listen)
+    monkeypatch.setattr(following, "in_pool", at_once)
+    with ThreadPoolExecutor(1) as own_thread:
+        assert own_thread.submit(asyncio.run, leave()).result()
 
 
 @pytest.mark.parametrize(
