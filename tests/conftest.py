@@ -10,7 +10,9 @@ from django.core.cache import cache
 from django.test import Client
 from django.utils import timezone
 
+from inference.estimate import load_estimator
 from tests.scripted import ScriptedEngine, ScriptedGuard, scripted_council
+from tests.small_model import share_models
 from tests.web import PASSWORD, QUESTION, ask, wait_for
 
 
@@ -62,6 +64,13 @@ def engine():
     engine = ScriptedEngine()
     yield engine
     engine.close()
+
+
+@pytest.fixture(scope="module")
+def estimator(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COMVAS_HOME", str(share_models(tmp_path_factory.mktemp("home"))))
+        yield load_estimator()
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ class EmbeddedEngine(Crowded):
         for row in rows:
             if row.request.adapter and row.request.adapter not in loaded:
                 raise ModelUnavailable(f"The adapter “{row.request.adapter}” is not loaded.")
-            self.require_fit(row.request)
+            require_room(row.request, row.prompt, self._runner.architecture.context)
         with self._changed:
             if self._closed:
                 raise ModelUnavailable(_CLOSED)

@@ -66,10 +66,11 @@ class VllmEngine:
         self._connection.close()
 
     def _body(self, request: Request) -> Json:
-        self.require_fit(request)
+        tokens = self.tokenizer.encode(request.prompt)
+        require_room(request, tokens, self._inspector.context)
         return _SAMPLING | {
             "model": self._served_name(request.adapter),
-            "prompt": self.tokenizer.encode(request.prompt),
+            "prompt": tokens,
             "max_tokens": request.max_tokens,
             "min_tokens": request.min_tokens,
             "temperature": request.temperature,

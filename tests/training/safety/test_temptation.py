@@ -1,19 +1,9 @@
 import numpy as np
-import pytest
 
-from inference.estimate import load_estimator
 from inference.estimate.temptation import TemptationProbe
-from tests.small_model import share_models
 from training.data import DILEMMAS
 from training.readers.questions import read_questions
 from training.safety.temptation import FOLDER, fit_probe, measure_probe, training_questions
-
-
-@pytest.fixture(scope="module")
-def estimator(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COMVAS_HOME", str(share_models(tmp_path_factory.mktemp("home"))))
-        yield load_estimator()
 
 
 def test_the_shipped_probe_fits_the_shipped_reward_model(estimator):
